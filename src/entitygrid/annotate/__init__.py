@@ -1,0 +1,1 @@
+"""Text to sentences and mentions, and mentions to a grid."""

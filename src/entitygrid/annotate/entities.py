@@ -1,0 +1,96 @@
+"""Mentions to entities and a grid: written once, for every front end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from entitygrid.annotate.pronouns import find_antecedents
+from entitygrid.document import Annotation, EntityType, Integers, Kind, Role
+from entitygrid.grid import Grid, rows_in_sequence
+
+Pronouns = Literal["drop", "keep", "resolve"]
+PRONOUN_MODES: tuple[Pronouns, ...] = get_args(Pronouns)
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """What a model gets of a document: its annotation, the grid that it came with, or both."""
+
+    annotation: Annotation | None = None
+    given_grid: Grid | None = None
+    pronouns: Pronouns = "drop"
+
+    @cached_property
+    def grid(self) -> Grid:
+        """The grid of the sentences as written."""
+        if self.given_grid is not None:
+            return self.given_grid
+        assert self.annotation is not None
+        return self._build(self.annotation.table, len(self.annotation.sentences))
+
+    def grid_in(self, sequence: Sequence[int]) -> Grid:
+        """The grid that these sentences would have if they were written in this order."""
+        if sequence == range(self.grid.n_sentences):
+            return self.grid
+        order = np.asarray(sequence, dtype=np.intp)
+        if self.pronouns != "resolve" or self.annotation is None or self.given_grid is not None:
+            return self.grid.take(order)
+        # Antecedents found in the written order would give that order away.
+        rows, sentence = rows_in_sequence(
+            self.annotation.table["sentence"], self.grid.n_sentences, order
+        )
+        mentions = self.annotation.table[rows]
+        mentions["sentence"] = sentence
+        return self._build(mentions, len(order))
+
+    def _build(self, mentions: NDArray[np.void], n_sentences: int) -> Grid:
+        names = mentions["name"]
+        counted = (mentions["kind"] != Kind.PRONOUN) | (self.pronouns == "keep")
+        if self.pronouns == "resolve":
+            assert self.annotation is not None
+            antecedents = find_antecedents(mentions, self.annotation.has_chains)
+            resolved = antecedents >= 0
+            names, counted = np.where(resolved, names[antecedents], names), counted | resolved
+        return _tabulate(names[counted].tolist(), mentions, np.flatnonzero(counted), n_sentences)
+
+
+def _tabulate(
+    names: list[str], mentions: NDArray[np.void], rows: Integers, n_sentences: int
+) -> Grid:
+    # In order of name, since the order of first mention would give away the order of sentences.
+    entities = sorted(set(names))
+    count = len(entities)
+    numbers = dict(zip(entities, range(count), strict=True))
+    entity = np.fromiter(map(numbers.__getitem__, names), np.intp, len(names))
+
+    # After sorting, the highest role is the last of its cell.
+    roles = Role.S + 1
+    keys = (mentions["sentence"][rows].astype(np.intp) * count + entity) * roles + mentions["role"][
+        rows
+    ]
+    keys.sort()
+    cells, role = np.divmod(keys, roles)
+    last = np.ones(len(keys), bool)
+    last[:-1] = cells[1:] != cells[:-1]
+    cell_sentence, cell_entity = np.divmod(cells[last], max(count, 1))
+
+    types = len(EntityType)
+    votes = np.bincount(entity * types + mentions["entity_type"][rows], minlength=count * types)
+    votes = votes.reshape(count, types)
+    votes[:, EntityType.NONE] = 0
+    proper, plural = np.zeros((2, count), np.int8)
+    proper[entity[mentions["kind"][rows] == Kind.PROPER]] = 1
+    plural[entity[mentions["plural"][rows]]] = 1
+    features: dict[str, Integers] = {
+        "entity_type": votes.argmax(axis=1),
+        "proper": proper,
+        "plural": plural,
+        "salience": np.minimum(np.bincount(entity, minlength=count), 4),
+    }
+    return Grid(entities, n_sentences, cell_sentence, cell_entity, role[last], features)

@@ -1,0 +1,60 @@
+"""The tagger's vocabulary, and the features that it reads from a token."""
+
+import re
+from functools import cache
+from pathlib import Path
+from zlib import crc32
+
+from entitygrid.annotate.tokens import ADDRESS
+
+SHIPPED_TAGGER = Path(__file__).parent / "weights"
+VOCABULARY_FILE = "vocabulary.txt"
+NETWORK_FILE = "tagger.onnx"
+
+UNKNOWN_WORD = 0
+AFFIX_BUCKETS = 4096
+LOWER, TITLE, UPPER, MIXED, ONE_CAPITAL, WITH_DIGITS, NO_LETTERS, WEB_ADDRESS = SHAPES = range(8)
+FEATURES = ("word", "shape", "prefix", "suffix", "long suffix")
+
+_DIGIT = re.compile(r"\d")
+
+
+@cache
+def load_vocabulary(folder: Path = SHIPPED_TAGGER) -> dict[str, int]:
+    """Each known word's row in the network, from 1, commonest first."""
+    words = (folder / VOCABULARY_FILE).read_text(encoding="utf-8").split()
+    return dict(zip(words, range(1, len(words) + 1), strict=True))
+
+
+def vocabulary_key(token: str) -> str:
+    """The form under which a token is looked up: lower case, with every digit a zero."""
+    return token.lower() if token.isalpha() else _DIGIT.sub("0", token.lower())
+
+
+def token_features(token: str, vocabulary: dict[str, int]) -> tuple[int, ...]:
+    """The token's value for each of `FEATURES`. Only the shape depends on its case."""
+    key = vocabulary_key(token)
+    spelling = key.encode("utf-8", "surrogatepass")
+    return (
+        vocabulary.get(key, UNKNOWN_WORD),
+        shape(token),
+        crc32(spelling[:2], 1) % AFFIX_BUCKETS,
+        crc32(spelling[-2:], 2) % AFFIX_BUCKETS,
+        crc32(spelling[-3:], 3) % AFFIX_BUCKETS,
+    )
+
+
+def shape(token: str) -> int:
+    """Which of `SHAPES` a token has."""
+    if not token.isalpha():
+        if token.lower() == token.upper():
+            return NO_LETTERS
+        if ADDRESS.match(token):
+            return WEB_ADDRESS
+        if _DIGIT.search(token):
+            return WITH_DIGITS
+    if token.islower():
+        return LOWER
+    if token.isupper():
+        return UPPER if len(token) > 1 else ONE_CAPITAL
+    return TITLE if token[0].isupper() else MIXED

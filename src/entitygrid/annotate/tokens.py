@@ -1,0 +1,78 @@
+"""Cut a run of non-space characters into tokens, and spell each token one way.
+
+Nothing here sees the spaces around a run, so wrapping and pre-tokenising change no token.
+"""
+
+import re
+import unicodedata
+
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+_LETTER = r"[^\W\d_]"
+_PART = rf"(?:[^\W_]|[\u0300-\u036f{_INVISIBLE}])"
+_APOSTROPHE = "['’ʼ´]"
+_CLITIC = rf"{_APOSTROPHE}(?:s|re|ve|ll|d|m)\b"
+_NEGATION = rf"n{_APOSTROPHE}t\b"
+_BOUND_PREFIX = "(?:non|co|re|anti|pre|post|semi|sub|inter|multi|neo|pan|mid|un|de|ex|e|x)-"
+_ADDRESS = r"""
+    (?: (?:https?|ftp):// | www\. | doi: ) \S*[\w/]
+  | [\w.+-]{1,64} @ [\w-]+ (?:\.[\w-]+)+
+  | (?:[\w-]{1,63}\.){1,5} (?:com|org|net|edu|gov|io|uk|html?|pdf)\b (?:/\S*[\w/])?
+"""
+ADDRESS = re.compile(_ADDRESS, re.VERBOSE | re.IGNORECASE)
+_TOKEN = re.compile(
+    rf"""
+    {_ADDRESS}
+  | {_LETTER} (?:\.{_LETTER})+ \b \.?                      # U.S.
+  | \d+ (?:[.,:/]\d+)+ {_PART}*                            # 7.30
+  | {_NEGATION} | {_CLITIC}
+  | {_PART}{{1,12}}? (?={_NEGATION})                       # the "did" of "didn't"
+  | (?:{_BOUND_PREFIX}(?={_LETTER}))? {_PART}+
+    (?: (?!{_CLITIC}) (?:{_APOSTROPHE}|&) {_PART}+ )*      # O'Brien, AT&T
+  | -[lr][rsc]b- | \.{{2,}} | -{{2,}} | `` | ''
+  | [^*_]                                                  # emphasis marks are left out
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_NUMERAL = re.compile(r"[\d.,:/]+(?:st|nd|rd|th|s)?")
+_ANY_LETTER = re.compile(_LETTER)
+
+_PLAIN_CHARACTERS = str.maketrans(
+    dict.fromkeys("‘’ʼ´‚", "'")
+    | dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys("‐‑–−", "-")
+    | dict.fromkeys("—―", "--")
+    | dict.fromkeys(_INVISIBLE, "")
+)
+_TREEBANK_MARKS = {"``": '"', "''": '"', "`": "'", "---": "--"} | {
+    case(f"-{name}-"): bracket
+    for name, bracket in zip(("lrb", "rrb", "lsb", "rsb", "lcb", "rcb"), "()[]{}", strict=True)
+    for case in (str.lower, str.upper)
+}
+
+
+def split_run(run: str) -> list[tuple[str, int, int]]:
+    """The plain spelling, start and end of each token in a run of non-space characters."""
+    if run.isascii():
+        # Nearly every run is a word, perhaps before one mark, and these skip the expression.
+        if run.isalpha():
+            return [(run, 0, len(run))]
+        if run[-1:] in ",.;" and run[:-1].isalpha():
+            return [(run[:-1], 0, len(run) - 1), (run[-1], len(run) - 1, len(run))]
+    tokens = [(plain_spelling(match[0]), *match.span()) for match in _TOKEN.finditer(run)]
+    return [token for token in tokens if token[0]]
+
+
+def plain_spelling(token: str) -> str:
+    """Undo typography: curly quotes, ligatures, decomposed accents and invisible characters."""
+    if not token.isascii():
+        token = unicodedata.normalize("NFKC", token.translate(_PLAIN_CHARACTERS))
+    return _TREEBANK_MARKS.get(token, token)
+
+
+def can_be_entity(word: str) -> bool:
+    """Whether a word could name an entity: it is no number, symbol or address."""
+    return word.isalpha() or bool(
+        _ANY_LETTER.search(word)
+        and not _NUMERAL.fullmatch(word.lower())
+        and not ADDRESS.match(word)
+    )

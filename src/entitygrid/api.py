@@ -1,0 +1,125 @@
+"""The Python interface."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias, overload
+
+from entitygrid.annotate.annotators import BUILT_IN
+from entitygrid.annotate.entities import Pronouns
+from entitygrid.document import Document
+from entitygrid.errors import InputError
+from entitygrid.grid import Grid
+from entitygrid.models.base import Model
+from entitygrid.models.specs import DEFAULT_MODEL, load_model
+from entitygrid.pipeline import Pipeline, Row, in_batches, score_columns
+from entitygrid.readers.inputs import read_inputs
+from entitygrid.readers.records import read_record
+from entitygrid.views.grid import DocumentGrid, document_grids
+
+# A text, a record shaped like a line of JSON Lines, a grid, or a document from `read`.
+One: TypeAlias = str | Mapping[str, Any] | Grid | Document
+Spec: TypeAlias = str | Model[Any]
+
+
+@overload
+def score(  # type: ignore[overload-overlap]
+    texts: One, model: Spec = ..., *, annotator: str = ..., pronouns: Pronouns = ...
+) -> float | None: ...
+@overload
+def score(
+    texts: Iterable[One], model: Spec = ..., *, annotator: str = ..., pronouns: Pronouns = ...
+) -> list[float | None]: ...
+def score(
+    texts: One | Iterable[One],
+    model: Spec = DEFAULT_MODEL,
+    *,
+    annotator: str = BUILT_IN,
+    pronouns: Pronouns = "drop",
+) -> float | list[float | None] | None:
+    """How coherent a text is, or each of several; higher is more coherent.
+
+    A list is several documents: pass ready-split sentences as `{"sentences": [...]}`. An
+    undefined score is None, and `score_rows` says why.
+    """
+    label = str(load_model(model))
+    rows = score_rows(texts, {label: model}, annotator=annotator, pronouns=pronouns)
+    scores: list[float | None] = [row[label] for row in rows]
+    return scores[0] if _is_one(texts) else scores
+
+
+def score_rows(
+    texts: One | Iterable[One],
+    models: Spec | Iterable[Spec] | Mapping[str, Spec] = DEFAULT_MODEL,
+    *,
+    keep: Iterable[str] = (),
+    annotator: str = BUILT_IN,
+    pronouns: Pronouns = "drop",
+) -> Iterator[Row]:
+    """Stream the command line's rows: `id`, `n_sentences`, each model's score, `note` and `keep`.
+
+    Each text is annotated once, however many models there are. A mapping names their columns.
+    """
+    if not isinstance(models, Mapping):
+        models = {
+            str(spec): spec for spec in ([models] if isinstance(models, str | Model) else models)
+        }
+    loaded = {label: load_model(spec) for label, spec in models.items()}
+    columns = score_columns(loaded, [keep] if isinstance(keep, str) else keep)
+    pipeline = Pipeline(annotator, pronouns)
+    return (
+        row
+        for batch in in_batches(_documents(texts))
+        for row in pipeline.score(batch, loaded, columns)
+    )
+
+
+@overload
+def grid(  # type: ignore[overload-overlap]
+    texts: One, *, annotator: str = ..., pronouns: Pronouns = ...
+) -> DocumentGrid: ...
+@overload
+def grid(
+    texts: Iterable[One], *, annotator: str = ..., pronouns: Pronouns = ...
+) -> list[DocumentGrid]: ...
+def grid(
+    texts: One | Iterable[One], *, annotator: str = BUILT_IN, pronouns: Pronouns = "drop"
+) -> DocumentGrid | list[DocumentGrid]:
+    """The entity grid of a text, or of each of several."""
+    pipeline = Pipeline(annotator, pronouns)
+    grids = [
+        found
+        for batch in in_batches(_documents(texts))
+        for found in document_grids(pipeline, batch)
+    ]
+    return grids[0] if _is_one(texts) else grids
+
+
+def read(*inputs: str | os.PathLike[str], input_format: str | None = None) -> Iterator[Document]:
+    """Stream the documents of files, folders and globs. One that cannot be read raises."""
+    for item in read_inputs(map(os.fspath, inputs), input_format):
+        if isinstance(item, InputError):
+            raise item
+        yield item
+
+
+def _is_one(texts: object) -> bool:
+    return isinstance(texts, str | bytes | Mapping | Grid | Document) or not isinstance(
+        texts, Iterable
+    )
+
+
+def _documents(texts: Any) -> Iterator[Document]:
+    if hasattr(texts, "columns") and not isinstance(texts, Grid):  # it would yield its headings
+        raise TypeError("expected texts, not a table; pass the column that holds them")
+    for number, item in enumerate([texts] if _is_one(texts) else texts):
+        if isinstance(item, Document):
+            yield item
+        elif isinstance(item, str):
+            yield Document(str(number), item)
+        elif isinstance(item, Mapping):
+            yield read_record(item, str(number))
+        elif isinstance(item, Grid):
+            yield Document(str(number), grid=item)
+        else:
+            hint = "; read files with entitygrid.read" if isinstance(item, os.PathLike) else ""
+            raise TypeError(f"expected a text, a record or a grid, not {type(item).__name__}{hint}")

@@ -1,0 +1,1 @@
+"""Running batches of work, and writing their results."""

@@ -1,0 +1,58 @@
+"""Rows as JSON Lines or CSV, and files that appear whole or not at all."""
+
+import csv
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def write_jsonl(rows: Iterable[Mapping[str, Any]], out: TextIO) -> None:
+    """Write a JSON object per row, at full precision."""
+    for row in rows:
+        line = json.dumps(row, ensure_ascii=False)
+        # JSON leaves line separators and terminal controls above ASCII raw, unless told otherwise.
+        out.write((line if line.isprintable() else json.dumps(row)) + "\n")
+
+
+def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], out: TextIO) -> None:
+    """Write a header and the rows, at full precision. A null is an empty cell."""
+    writer = csv.writer(out)
+    writer.writerow(map(_csv_cell, columns))
+    writer.writerows([_csv_cell(row[column]) for column in columns] for row in rows)
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and value != "-" and value.lstrip().startswith(_FORMULA_STARTS):
+        return "'" + value  # or a spreadsheet would run it
+    return value
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[TextIO]:
+    """Open a file that takes the place of `path` once all of it is written."""
+    if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
+        with _open(path) as out:
+            yield out
+        return
+    path = path.resolve()
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with _open(unfinished) as out:
+            if path.exists():
+                shutil.copymode(path, unfinished)
+            yield out
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _open(path: Path) -> TextIO:
+    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")

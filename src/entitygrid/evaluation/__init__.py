@@ -1,0 +1,1 @@
+"""Measuring annotators and models against reference data."""

@@ -1,0 +1,1 @@
+"""Coherence models: one module per family, behind the interface in `base`."""

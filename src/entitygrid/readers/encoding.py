@@ -1,0 +1,56 @@
+"""Bytes to text."""
+
+import io
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from entitygrid.document import MOST_CHARACTERS
+from entitygrid.errors import InputError
+
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman"]
+_SAMPLE_BYTES = 1 << 18
+_MOST_BYTES = 4 * MOST_CHARACTERS
+LONGEST_LINE = 6 * MOST_CHARACTERS  # JSON may spell a character with six
+
+
+def read_whole(stream: BinaryIO) -> str:
+    """Decode a stream that holds one document. Line endings are kept, so offsets are true."""
+    data = stream.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise InputError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
+    return data.decode(_encoding(data))
+
+
+def read_lines(stream: BinaryIO) -> Iterator[str]:
+    """Decode a stream of any length, in the encoding of its start.
+
+    A later byte that does not fit becomes a lone surrogate, for `check_line` to find, so that it
+    costs only its own record.
+    """
+    buffered = io.BufferedReader(stream, _SAMPLE_BYTES)  # type: ignore[type-var]
+    text = io.TextIOWrapper(buffered, _encoding(buffered.peek()), errors="surrogateescape")
+    while line := text.readline(LONGEST_LINE + 1):
+        yield line
+        while len(line) > LONGEST_LINE and not line.endswith("\n"):
+            line = text.readline(LONGEST_LINE + 1)
+
+
+def check_line(line: str) -> None:
+    """Refuse a line from `read_lines` that was cut short or could not be decoded."""
+    if len(line) > LONGEST_LINE:
+        raise InputError(f"the line is over the limit of {LONGEST_LINE:,} characters")
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        raise InputError("not in the encoding that the file starts in; save it as UTF-8") from None
+
+
+def _encoding(data: bytes) -> str:
+    import chardet  # slow to import, and not needed by the Python interface
+
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=max(1, len(data)))[
+        "encoding"
+    ]
+    if encoding is None:
+        raise InputError("not text in UTF-8, UTF-16, Windows or Mac encoding; is it a binary file?")
+    return "utf-8" if encoding == "ascii" else encoding  # more than ASCII may follow a sample
