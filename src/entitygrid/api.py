@@ -96,7 +96,7 @@ def grid(
 
 def read(*inputs: str | os.PathLike[str], input_format: str | None = None) -> Iterator[Document]:
     """Stream the documents of files, folders and globs. One that cannot be read raises."""
-    for item in read_inputs(map(os.fspath, inputs), input_format):
+    for item in read_inputs((os.fspath(path) for path in inputs), input_format):
         if isinstance(item, InputError):
             raise item
         yield item

@@ -107,7 +107,7 @@ class Grid:
 def rows_in_sequence(
     sentence: Integers, n_sentences: int, sequence: Integers
 ) -> tuple[Integers, Integers]:
-    """For rows sorted by `sentence`: the rows of a sequence of sentences, and their new sentences."""
+    """Pick a sequence of sentences from rows sorted by `sentence`: the rows, and their places."""
     if len(sequence) and not 0 <= sequence.min() <= sequence.max() < n_sentences:
         raise IndexError(f"a sequence may only hold sentence numbers from 0 to {n_sentences - 1}")
     sizes = np.bincount(sentence, minlength=n_sentences)

@@ -67,7 +67,7 @@ class Pipeline:
 
 
 def score_columns(labels: Iterable[str], keep: Iterable[str]) -> list[str]:
-    """`id`, `n_sentences`, each model, `note`, and the kept fields, which may replace none of those."""
+    """`id`, `n_sentences`, each model, `note`, then the kept fields, which may not clash."""
     own = ["id", "n_sentences", *labels, "note"]
     kept = [name for name in dict.fromkeys(keep) if name != "id"]
     if clashes := [name for name in kept if name in own]:

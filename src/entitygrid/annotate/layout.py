@@ -6,9 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _BULLET = r"[-*+•◦▪▫‣⁃●○■□·–—]"
-_ORDINAL = r"(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-z]|[ivx]{2,4}|[IVX]{2,4})"
+# Later letters before a stop are more often initials in lower-cased text.
+_ORDINAL = r"(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-h]|[ivx]{1,4}|[IVX]{2,4})"
 LIST_MARKER = re.compile(
-    rf"(?:{_BULLET}|\(?(?:{_ORDINAL}|[A-Z]) ?\)|{_ORDINAL}\.|#{{1,6}})\s+(?=\S)"
+    rf"(?:{_BULLET}|\(?(?:{_ORDINAL}|[A-Za-z]) ?\)|{_ORDINAL}\.|#{{1,6}})\s+(?=\S)"
 )
 
 _HAS_WORD = re.compile(r"[^\W_]")
@@ -16,7 +17,9 @@ _FINAL_STOP = re.compile(r"[.!?…][\"'”’»)\]*_ ]*(?:\[\d+\])*$")
 _DANGLING = re.compile(
     r"(?:[,(–—-]|\s(?:the|an?|of|and|or|but|to|with|from|by|at|as|than|that|is|are|was|were))$"
 )
-_TAIL = 24  # both patterns above look at no more than the end of a line
+_INITIAL = re.compile(r"\s[^\W\d]\.$")
+_TAIL = 24  # the patterns above look at no more than the end of a line
+_INNER_STOP = re.compile(r"[^\W\d]{3}[.!?] +\w")
 
 _USUAL_WRAP = 60  # assumed when nothing shows the width that a text was wrapped to
 _WIDEST_WRAP = 200
@@ -40,7 +43,7 @@ class _Line(NamedTuple):
 
 def split_blocks(text: str) -> Iterator[Block]:
     """Yield the blocks of a text, in order."""
-    cased = not text.islower()
+    cased = not (text.islower() or text.isupper())
     for lines in _runs_of_lines(text):
         width = _wrap_width(lines, cased)
         first = lines[0]
@@ -70,10 +73,14 @@ def _runs_of_lines(text: str) -> Iterator[list[_Line]]:
 def _runs_on(line: _Line, following: _Line, cased: bool) -> bool:
     """Whether the words themselves show that a sentence crosses this line break."""
     tail = line.text[-_TAIL:]
-    if _DANGLING.search(tail):
+    if _DANGLING.search(tail.lower() if tail.isupper() else tail):
         return True
+    if _FINAL_STOP.search(tail):
+        return False
+    if not cased:  # a line that ends one sentence and starts another is no heading
+        return len(line.text) <= _WIDEST_WRAP and bool(_INNER_STOP.search(line.text))
     opening = following.text.split(maxsplit=1)[0]
-    return cased and opening[0].islower() and opening.islower() and not _FINAL_STOP.search(tail)
+    return opening[0].islower() and opening.islower()
 
 
 def _wrap_width(lines: list[_Line], cased: bool) -> int:
@@ -95,11 +102,12 @@ def _ends_block(first: _Line, line: _Line, following: _Line, width: int, cased: 
     # A wrapping editor would have put the next word on this line, so someone chose the break.
     chosen = width > _WIDEST_WRAP or len(line.text) + len(next_word) < _FULL_LINE * width
     if LIST_MARKER.match(following.text):
+        tail = line.text[-_TAIL:]
         return bool(
             chosen
             or LIST_MARKER.match(first.text)
             or line.text.endswith(":")
-            or _FINAL_STOP.search(line.text[-_TAIL:])
+            or (_FINAL_STOP.search(tail) and not _INITIAL.search(tail))
         )
     return chosen and not _runs_on(line, following, cased)
 

@@ -1,8 +1,9 @@
 """English nouns for people, which "he" and "she" can stand for and "it" cannot."""
 
 MALE = frozenset(
-    """man boy father dad son brother husband uncle nephew grandfather grandson king prince duke lord
-    emperor sir mr gentleman guy monk priest pope bishop boyfriend groom earl baron papa""".split()
+    """man boy father dad son brother husband uncle nephew grandfather grandson king prince duke
+    lord emperor sir mr gentleman guy monk priest pope bishop boyfriend groom earl baron
+    papa""".split()
 )
 FEMALE = frozenset(
     """woman girl mother mom mum daughter sister wife aunt niece grandmother granddaughter queen

@@ -31,9 +31,9 @@ _OTHER_PERSONS = frozenset(
 )
 
 # Chosen on the openly licensed genres of GUM's train split.
-_ROLE_WEIGHT = {Role.S: 1.0, Role.O: 0.5, Role.X: 0.2}
-_PRONOUN_WEIGHT = 1.0
-_FADE_PER_SENTENCE = 0.4
+_ROLE_WEIGHT = {Role.S: 1.0, Role.O: 0.5, Role.X: 0.35}
+_PRONOUN_WEIGHT = 2.0
+_FADE_PER_SENTENCE = 0.55
 _FADE_PER_MENTION = 0.95
 _LOOSE_FIT = 0.1
 _NAMED_FIT = 2.0

@@ -23,6 +23,7 @@ _SPEAKER = re.compile(
 _AFTER_A_TIME = re.compile(r"[A-Z]{2,4}\b|\w+day\b(?<!Today)(?<!Yesterday)|Eastern|Central|Pacific")
 _OPENING_MARKS = "\"'“‘«([*_—–-"
 _LONGEST_WORD = 24
+_CASE_SAMPLE = 200
 _LONGEST_MARKER = 6
 _LONGEST_UNKNOWN_ABBREVIATION = 4
 
@@ -55,14 +56,9 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
     ):
         return False
     following = following or "-"
-    # In a sentence that itself opens in lower case, a missing capital says nothing.
     lower_follows = following.islower() and following[0].islower()
-    caseless = (
-        lower_follows and text[start : start + _LONGEST_WORD].lstrip(_OPENING_MARKS).islower()
-    )
-    caseless = (
-        (caseless and not text[start].isdigit()) or (caseless and text[start:at][-200:].islower())
-    )
+    # After a sentence that has no capitals, a missing one says nothing.
+    caseless = lower_follows and text[start : min(at, start + _CASE_SAMPLE)].islower()
     if stop == ".":
         before = text[max(start, at - _LONGEST_WORD) : at]
         if not before or before[-1].isspace():  # pre-tokenised: abbreviations keep their stops

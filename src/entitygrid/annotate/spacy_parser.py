@@ -50,7 +50,7 @@ class SpacyAnnotator:
             self._nlp = spacy.load(name)
         except OSError:
             raise UsageError(
-                f"no spaCy pipeline named {name!r} is installed; get one with python -m spacy download"
+                f"no spaCy pipeline {name!r} is installed; get one with python -m spacy download"
             ) from None
         labels = {label for labels in self._nlp.pipe_labels.values() for label in labels}
         if labels.isdisjoint(SUBJECT_LABELS):

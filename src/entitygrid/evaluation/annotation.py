@@ -22,8 +22,12 @@ class CellFigures(NamedTuple):
     right_role: float
 
 
-def cell_counts(gold: Document, found: Annotation) -> Counter[str]:
-    """Count one document's cells; `cell_figures` turns any sum of these into percentages."""
+def cell_counts(documents: Sequence[Document], found: Sequence[Annotation]) -> Counter[str]:
+    """Count the cells of annotations made on the gold sentences, for `cell_figures`."""
+    return sum(map(_document_counts, documents, found), Counter())
+
+
+def _document_counts(gold: Document, found: Annotation) -> Counter[str]:
     predicted: dict[tuple[int, str], Role] = {}
     for mention in found.mentions:
         if mention.kind is not Kind.PRONOUN and mention.name.isalpha():

@@ -146,10 +146,10 @@ def _entity_spans(brackets: list[str]) -> Iterator[tuple[str, str, range]]:
     still_open: dict[str, list[tuple[str, int]]] = {}
     for index, notation in enumerate(brackets):
         for bracket in _BRACKET.finditer(notation):
-            chain, type_name, *_ = [*(bracket["opens"] or bracket["closes"]).split("-"), ""]
+            chain, _, details = str(bracket["opens"] or bracket["closes"]).partition("-")
             chain = chain.partition("[")[0]  # e5[1/2] is a part of a discontinuous mention
             if bracket["opens"]:
-                still_open.setdefault(chain, []).append((type_name, index))
+                still_open.setdefault(chain, []).append((details.partition("-")[0], index))
             if (bracket["closes"] or bracket["also_closes"]) and still_open.get(chain):
                 type_name, first = still_open[chain].pop()
                 yield chain, type_name, range(first, index + 1)

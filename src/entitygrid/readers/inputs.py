@@ -20,6 +20,7 @@ from entitygrid.readers.encoding import read_lines, read_whole
 from entitygrid.readers.records import read_jsonl
 
 STANDARD_INPUT = "-"
+_GZIP_MAGIC = b"\x1f\x8b"
 
 _LINE_READERS: dict[str, Callable[[Iterable[str], str], Iterator[Document | InputError]]] = {
     "jsonl": read_jsonl,
@@ -39,14 +40,15 @@ _FORMAT_OF_SUFFIX = {
 }
 # Documents whose markup would be scored as prose, if they were taken for plain text.
 _UNREADABLE_SUFFIXES = frozenset(
-    ".csv .tsv .json .html .htm .xml .pdf .doc .docx .odt .rtf .epub .xls .xlsx .parquet .warc".split()
+    """.csv .tsv .json .html .htm .xml .pdf .doc .docx .odt .rtf .epub .xls .xlsx .parquet
+    .warc""".split()
 )
 
 
 def read_inputs(
     inputs: Iterable[str], input_format: str | None = None
 ) -> Iterator[Document | InputError]:
-    """Yield the documents of files, folders, globs and `-`, with an error for each unreadable one."""
+    """Yield the documents of files, folders, globs and `-`, or an error in place of each."""
     for source in find_sources(inputs, input_format):
         if isinstance(source, InputError):
             yield source
@@ -98,7 +100,8 @@ def read_source(source: str, input_format: str | None = None) -> Iterator[Docume
 
 
 def _read_stream(stream: BinaryIO, name: str, input_format: str) -> Iterator[Document | InputError]:
-    if cast(BufferedReader, stream).peek(2).startswith(b"\x1f\x8b"):
+    stream = BufferedReader(stream)  # type: ignore[type-var]
+    if stream.peek().startswith(_GZIP_MAGIC):
         stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream))
     if input_format == "text":
         yield Document(name, read_whole(stream))

@@ -88,7 +88,7 @@ def _read_grid(given: Mapping[str, Any], sentences: list[str] | None) -> Grid:
 
 
 def _read_features(given: Mapping[str, Any], n_entities: int) -> dict[str, Integers]:
-    features = {}
+    features: dict[str, Integers] = {}
     if given.get("feats"):
         table = _integers(given["feats"], (n_entities, len(BROWN_FEATURES)), "feats")
         features |= dict(zip(BROWN_FEATURES, table.T, strict=True))

@@ -90,7 +90,7 @@ class Labeller:
         self._relations: dict[str, int] = {}
 
     def __call__(self, sentences: Sequence[Parsed], *, gold: bool) -> Examples:
-        """Label the sentences. Gold's entity types and trees follow other schemes, and go unused."""
+        """Label the sentences. Gold entity types and trees follow other schemes: they go unused."""
         tokens = self._tokenise([sentence.text for sentence in sentences])
         lengths = np.bincount(tokens.sentence, minlength=len(sentences))
         spans = list(zip(tokens.start.tolist(), tokens.end.tolist(), strict=True))
@@ -115,7 +115,7 @@ class Labeller:
         word_starts = [word.start for word in words]
         # A token takes its labels from the last word that starts within it: "co-" "author".
         ends = [*starts[1:], word_starts[-1] + 1]
-        rows = []
+        rows: list[tuple[int, ...]] = []
         for position, end in enumerate(ends[: len(starts)]):
             index = max(0, bisect_right(word_starts, max(end - 1, starts[position])) - 1)
             word, mention = words[index], mentions.get(index)

@@ -38,7 +38,7 @@ class Encoder(nn.Module):
     def forward(self, words: Tensor, features: Tensor, lengths: Tensor | None = None) -> Tensor:
         """Encode (steps, sentences, ...) inputs. Without `lengths`, none may be padded."""
         _, shape, *affixes = features.unbind(-1)
-        states = words + self.shapes(shape)
+        states: Tensor = words + self.shapes(shape)
         for affix in affixes:
             states = states + self.affixes(affix)
         for number, layer in enumerate(self.layers):
@@ -73,7 +73,7 @@ class TaggerNetwork(nn.Module):
 
     def word_vectors(self, words: Tensor) -> Tensor:
         """The input vector of each word number."""
-        distinct, places = words.unique(return_inverse=True)
+        distinct, places = torch.unique(words, return_inverse=True)
         own = self.own_vectors(distinct.clamp(max=_WORDS_WITH_OWN_VECTOR))
         return functional.embedding(places, self.from_vector(self.vectors[distinct]) + own)
 

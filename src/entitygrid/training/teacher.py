@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 from pathlib import Path
+from typing import Any, cast
 
 import spacy
 import torch
@@ -73,7 +74,7 @@ def _by_length(nlp: Language, sentences: list[str]) -> list[str]:
     """Sort by the number of word pieces, so that a transformer's batches need no padding."""
     if not nlp.has_pipe("transformer"):
         return sentences
-    layers = nlp.get_pipe("transformer").model.walk()
+    layers = cast(Any, nlp.get_pipe("transformer")).model.walk()
     pieces = next(filter(None, (layer.attrs.get("byte_bpe_processor") for layer in layers)))
     return sorted(
         sentences,

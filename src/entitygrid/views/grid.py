@@ -98,11 +98,11 @@ class DocumentGrid(Grid):
             f'<th scope="col" title="{html.escape(text)}">{number}</th>'
             for number, text in enumerate(texts, 1)
         )
-        body = "".join(
-            f'<tr><th scope="row">{html.escape(name)}</th>{"".join(map(_html_cell, column[: len(texts)]))}</tr>'
-            for name, column in shown
+        body = "".join(_html_row(name, column[: len(texts)]) for name, column in shown)
+        caption = (
+            f"{len(shown)} of {len(self.entities)} entities, "
+            f"{len(texts)} of {self.n_sentences} sentences"
         )
-        caption = f"{len(shown)} of {len(self.entities)} entities, {len(texts)} of {self.n_sentences} sentences"
         return f"<table><caption>{caption}</caption><tr><td></td>{header}</tr>{body}</table>"
 
 
@@ -117,6 +117,10 @@ def document_grids(pipeline: Pipeline, documents: Sequence[Document]) -> list[Do
         )
         for document, analysis in zip(documents, analyses, strict=True)
     ]
+
+
+def _html_row(name: str, column: str) -> str:
+    return f'<tr><th scope="row">{html.escape(name)}</th>{"".join(map(_html_cell, column))}</tr>'
 
 
 def _html_cell(role: str) -> str:

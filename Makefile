@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-all lint benchmark
+
+demo: .venv/.installed-base
+	$(BIN)/entitygrid grid examples/lighthouse.txt
+	@echo
+	$(BIN)/entitygrid score examples -m entity-graph -m topic-flow
+
+test: .venv/.installed-test
+	$(BIN)/pytest -m "not extras"
+
+test-all: .venv/.installed-dev
+	$(BIN)/pytest
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs the corpora and spaCy's en_core_web_sm; see docs/benchmarks.md.
+DATA ?= ../shared/data
+benchmark: .venv/.installed-dev
+	$(BIN)/python benchmarks/accuracy.py $(DATA)
+	$(BIN)/python benchmarks/speed.py $(DATA)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed-base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e .
+	touch $@
+
+.venv/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet -e ".[$*]"
+	touch $@

@@ -1,0 +1,92 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import CASES
+
+from entitygrid.annotate.sentences import split_sentences
+
+
+def texts(text):
+    return [text[sentence.start : sentence.end] for sentence in split_sentences(text)]
+
+
+@pytest.mark.parametrize(
+    "marked",  # | stands for the space between two sentences
+    [
+        "Prof. Adler met Mr. J. A. Lund in St. Louis.|They talked.",
+        "She joined the U.S. Navy in 1990.|She left the U.S.|Her son stayed.",
+        "It works, e.g. The Times says so.|See Fig. 3 and p. 12.|I said no.|Nobody heard.",
+        "We open at 9 a.m. Monday and close at 5 p.m.|Staff leave later.",
+        "Acme Inc. makes glue.|He left Acme Inc.|The firm shrank.",
+        "The dose was 3.5 mg.|40 patients took it.",
+        "E. coli grows fast.|It needs vitamin B.|The lab has none.",
+        '"Who is it?" she asked.|"Run!" Tom shouted.|"Stop."|Nobody did.',
+        "Really?!|Yes.|Well... maybe not…|Who knows?",
+        "It rained (a lot).|(The roof held.)|We slept.[3]|Morning came.",
+        "Visit example.org/a.b.|Then write.",
+        "the mayor met dr. lund in the u.s. capital.|they talked.|was it late?|no.",
+        "the mayor left .|mr. lund said , `` stay . ''|she did .",
+        "THE GATE IS SHUT.|DO NOT ENTER.|ASK DR. LUND.",
+        "The parcel arrived.|it was wet.",
+        "Do this.|1. Mix the dough.|2. Bake it.",
+        "The phone sold well.|iPhones did too.",
+    ],
+)
+def test_stops(marked):
+    assert texts(marked.replace("|", " ")) == marked.split("|")
+
+
+@pytest.mark.parametrize(
+    "marked",  # | stands for a line break between two sentences
+    [
+        "A short heading|The first paragraph follows its heading at once, with no blank line.",
+        "# Results|the rest of a Markdown file",
+        "Bring these:|- a torch|- two maps|* a coat",
+        "Steps|1) mix the dough|2) bake it in an oven that\n   is very hot|(a) wait",
+        "Apples|Pears|Plums",
+        "The committee set up last year met late in the spring with\nLund and the mayor of\nOslo.",
+        "The committee was set up by the town council in the spring of\n1990.|It met once.",
+        "It had been a very long and a very dry summer in the hills\n- too dry, the farmers said.",
+        f"A paragraph {'that goes on ' * 20}with no stop|Another paragraph.",
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_line_breaks(marked, newline):
+    marked = marked.replace("\n", newline)
+    assert texts(marked.replace("|", newline)) == marked.split("|")
+
+
+@pytest.mark.parametrize("case", ["clean-a", "abbreviations-a", "addresses-a", "noun-forms-a"])
+@pytest.mark.parametrize("recase", [str, str.lower, str.upper])
+def test_wrapping_at_any_width_changes_no_sentence(case, recase):
+    text = recase(CASES[case]["text"])
+    for width in range(30, 120):
+        wrapped = textwrap.fill(text, width, break_long_words=False)
+        assert [" ".join(sentence.split()) for sentence in texts(wrapped)] == texts(text), width
+
+
+def test_headings_and_paragraphs_are_marked():
+    text = "The Dam\n=======\n\nIt held. It holds.\nA new line is a paragraph.\n\n- an item\n## End"
+    assert [(s.heading, s.opens_paragraph) for s in split_sentences(text)] == [
+        (True, True),
+        (False, True),
+        (False, False),
+        (False, True),
+        (False, True),
+        (True, True),
+    ]
+
+
+@given(
+    st.lists(st.sampled_from([*".!?\"')-*#\n\r\t  …\u00a0", "Dr", "a", "The", "1", "é"])).map(
+        "".join
+    )
+)
+def test_sentences_are_in_order_and_lose_no_word(text):
+    sentences = split_sentences(text)
+    offsets = [offset for sentence in sentences for offset in sentence[:2]]
+    assert offsets == sorted(offsets)
+    assert all(found == found.strip() and any(map(str.isalnum, found)) for found in texts(text))
+    assert list(filter(str.isalnum, "".join(texts(text)))) == list(filter(str.isalnum, text))
