@@ -61,6 +61,11 @@ def test_mentions_carry_offsets_forms_flags_and_types():
     ]
 
 
+def test_control_characters_count_as_spaces():
+    marked = CLEAN.replace(". The footbridge", ".\0 The \x1b[1;31mfootbridge\x1b[0m")
+    assert columns_of(eg.grid(marked)) == columns_of(eg.grid(CLEAN))
+
+
 def test_only_the_last_word_of_a_name_has_its_role():
     grid = eg.grid("Mary Ann Evans wrote the novel.")
     assert columns_of(grid) == {"mary": "X", "ann": "X", "evans": "S", "novel": "O"}

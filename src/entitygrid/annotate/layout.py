@@ -12,6 +12,7 @@ LIST_MARKER = re.compile(
     rf"(?:{_BULLET}|\(?(?:{_ORDINAL}|[A-Za-z]) ?\)|{_ORDINAL}\.|#{{1,6}})\s+(?=\S)"
 )
 
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1b\x7f](?:(?<=\x1b)\[[0-9;]*[A-Za-z])?")
 _HAS_WORD = re.compile(r"[^\W_]")
 _FINAL_STOP = re.compile(r"[.!?…][\"'”’»)\]*_ ]*(?:\[\d+\])*$")
 _DANGLING = re.compile(
@@ -25,6 +26,11 @@ _USUAL_WRAP = 60  # assumed when nothing shows the width that a text was wrapped
 _WIDEST_WRAP = 200
 _FULL_LINE = 0.75  # lines set in a proportional font differ in length by about a quarter
 _LONGEST_HEADING = 120
+
+
+def blank_controls(text: str) -> str:
+    """Turn control characters and a terminal's colour codes into as many spaces."""
+    return _CONTROL.sub(lambda match: " " * len(match[0]), text)
 
 
 class Block(NamedTuple):

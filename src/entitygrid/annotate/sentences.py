@@ -3,7 +3,7 @@
 import re
 
 from entitygrid.annotate import abbreviations
-from entitygrid.annotate.layout import LIST_MARKER, split_blocks
+from entitygrid.annotate.layout import LIST_MARKER, blank_controls, split_blocks
 from entitygrid.document import Sentence
 
 _STOP = re.compile(
@@ -30,7 +30,7 @@ _LONGEST_UNKNOWN_ABBREVIATION = 4
 
 def split_sentences(text: str) -> list[Sentence]:
     """Find the sentences of a plain text, with their offsets."""
-    sentences = []
+    text, sentences = blank_controls(text), []
     for block in split_blocks(text):
         start = block.start
         for stop in _STOP.finditer(text, block.body, block.end):

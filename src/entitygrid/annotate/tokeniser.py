@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from entitygrid.annotate.layout import LIST_MARKER
+from entitygrid.annotate.layout import LIST_MARKER, blank_controls
 from entitygrid.annotate.lexicon import FEATURES, token_features
 from entitygrid.annotate.plurals import singular
 from entitygrid.annotate.tokens import can_be_entity, split_run
@@ -62,7 +62,7 @@ class Tokeniser:
         """Tokenise the sentences, leaving out their list markers."""
         text = " ".join(map(_blank_marker, sentences))
         if not text.isprintable():  # of all spaces, only U+0020 is printable
-            text = _OTHER_SPACE.sub(" ", text)
+            text = _OTHER_SPACE.sub(" ", blank_controls(text))
         runs = text.split(" ")
         with self._lock:
             if len(self._runs) > _MOST_RUNS or self._characters > _MOST_CHARACTERS:
@@ -83,7 +83,8 @@ class Tokeniser:
         per_sentence = np.diff(position.searchsorted(sentence_start), append=len(position))
         sentence = np.arange(len(sentences)).repeat(per_sentence)
         offset = position - sentence_start[sentence]
-        features, nameable = described[:, :-1], described[:, -1].astype(bool)
+        features = np.ascontiguousarray(described[:, :-1])  # or each `take` copies it whole
+        nameable = described[:, -1].astype(bool)
         return Tokens(sentence, offset + start, offset + end, features, nameable, form, names)
 
     def _forget(self) -> None:
