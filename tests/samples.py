@@ -6,7 +6,8 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
-from entitygrid.models.specs import MODELS, parameters
+from entitygrid.models.base import GridMeasure
+from entitygrid.models.specs import MODELS, choices
 
 FIXTURES = Path(__file__).parent / "fixtures"
 CASES = {
@@ -16,13 +17,14 @@ CASES = {
 
 
 def _specs(name):
-    choices = {key: values or ["0"] for key, values in parameters(MODELS[name]).items()}
-    for values in product(*choices.values()):
-        settings = ",".join(f"{key}={value}" for key, value in zip(choices, values, strict=True))
+    options = {key: choices(setting) or ["0"] for key, setting in MODELS[name].settings().items()}
+    for values in product(*options.values()):
+        settings = ",".join(f"{key}={value}" for key, value in zip(options, values, strict=True))
         yield f"{name}({settings})" if settings else name
 
 
-EVERY_SPEC = [spec for name in MODELS for spec in _specs(name)]
+# Every setting of every model that needs no training.
+EVERY_SPEC = [s for name in MODELS if issubclass(MODELS[name], GridMeasure) for s in _specs(name)]
 
 
 @st.composite

@@ -65,6 +65,8 @@ def test_entities_carry_features_and_are_sorted_by_name():
         "entity_type": [eg.EntityType.LOCATION, eg.EntityType.NONE],
         "proper": [1, 0],
         "plural": [0, 1],
+        "modifiers": [0, 0],
+        "heads_phrase": [1, 1],
         "salience": [2, 4],
     }
 

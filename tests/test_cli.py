@@ -67,6 +67,7 @@ def test_bad_inputs_get_a_line_each_and_the_rest_are_scored(cli, story):
         (["--keep", "note"], "cannot keep 'note'"),
         (["-o", "a.txt"], "is an input too"),
         (["-o", "nowhere/out.csv"], "there is no folder"),
+        (["-o", "out/", "--format", "csv"], "not the folder"),
         (["-o", "out.xyz"], "add --format"),
     ],
 )
@@ -106,7 +107,7 @@ def test_written_grids_score_as_their_texts_did(cli, pronouns):
     source = (FIXTURES / "cases.jsonl", "--pronouns", pronouns)
     expected = cli("score", *source, *EVERY_MODEL, "--format", "jsonl").rows
     assert len(expected) == len(CASES)
-    for name in ("out.jsonl", "out.grid"):
+    for name in ("out.jsonl", "out.grid", "out.jsonl.gz"):
         assert cli("grid", *source, "-o", name).exit_code == 0
         assert cli("score", name, *EVERY_MODEL, "--format", "jsonl").rows == expected
 
@@ -133,6 +134,8 @@ def test_grid_formats(cli):
             "entity_type": [0, 0],
             "proper": [0, 0],
             "plural": [1, 1],
+            "modifiers": [0, 0],
+            "heads_phrase": [1, 1],
             "salience": [2, 1],
         },
     }

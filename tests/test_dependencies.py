@@ -80,6 +80,19 @@ def test_text_and_offsets_are_rebuilt_from_tokens():
     ]
 
 
+def test_an_english_plural_without_a_lemma_is_made_singular():
+    assert list(grid_of("1\tWolves\t_\tNOUN\tNNS\t_\t0\troot\t_\t_")) == ["wolf"]
+
+
+def test_chains_that_put_the_type_first():
+    text = conllu(
+        "Tom/PROPN/2/nsubj/Tom/Entity=(person-1) met/VERB/0/root "
+        "Ann/PROPN/2/obj/Ann/Entity=(person-2)",
+        "He/PRON/2/nsubj/he/Entity=(person-1) left/VERB/0/root",
+    )
+    assert grid_of(text, pronouns="resolve")["tom"] == "SS"
+
+
 def test_gold_chains_decide_antecedents_and_types():
     text = conllu(
         "Ann/PROPN/3/nsubj/Ann/Entity=(e1-person Lund/PROPN/1/flat/Lund/Entity=e1) "

@@ -1,6 +1,7 @@
 import gzip
 import json
 import tarfile
+import zlib
 from itertools import product
 from pathlib import Path
 
@@ -109,18 +110,34 @@ def test_a_bad_file_is_named_with_its_cause(name, data, message):
     assert error.startswith(message)
 
 
+def test_a_file_cut_short_keeps_its_whole_records():
+    lines = "".join(json.dumps({"id": n, "text": str(n**9)}) + "\n" for n in range(2000))
+    cut = gzip.compress(lines.encode())[:-500]
+    Path("a.jsonl.gz").write_bytes(cut)
+    *ids, error = outcomes("a.jsonl.gz")
+    assert len(ids) == zlib.decompressobj(31).decompress(cut).count(b"\n") > 1000
+    assert "cut short" in error
+
+
 def test_folders_and_globs():
-    for name in ["d/10.txt", "d/2.txt", "d/sub/notes", "d/.hidden.txt", "d/photo.png", "d/[x].txt"]:
+    for name in [
+        "d/10.txt",
+        "d/2.txt",
+        "d/sub/wsj.0001",
+        "d/.hidden.txt",
+        "d/photo.png",
+        "d/[x].txt",
+    ]:
         Path(name).parent.mkdir(exist_ok=True)
         Path(name).write_text("Text.")
     Path("empty").mkdir()
-    assert outcomes("d") == ["d/2.txt", "d/10.txt", "d/[x].txt", "d/sub/notes"]
+    assert outcomes("d") == ["d/2.txt", "d/10.txt", "d/[x].txt", "d/sub/wsj.0001"]
     assert "d/photo.png" in outcomes("d", input_format="text")
-    assert outcomes("d/[0-9]*", "d/[x].txt", "**/notes") == [
+    assert outcomes("d/[0-9]*", "d/[x].txt", "**/wsj*") == [
         "d/2.txt",
         "d/10.txt",
         "d/[x].txt",
-        "d/sub/notes",
+        "d/sub/wsj.0001",
     ]
     assert outcomes("empty", "*.none") == [
         "empty: the folder holds no documents",

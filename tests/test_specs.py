@@ -28,7 +28,7 @@ def test_spacing_case_quotes_and_order_do_not_matter():
         ("entropy(k=1)", "no setting 'k'; it takes order"),
         ("entropy(order=1,order=2)", "sets order twice"),
         ("entropy(order=1", "write it like"),
-        ("random(seed=x)", "must be a whole number"),
+        ("random(seed=x)", "must be a whole number from 0"),
         ("entropy(order=print('x'))", "cannot read"),
         (None, "named by a spec"),
     ],

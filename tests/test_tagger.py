@@ -66,6 +66,11 @@ def test_control_characters_count_as_spaces():
     assert columns_of(eg.grid(marked)) == columns_of(eg.grid(CLEAN))
 
 
+def test_link_targets_and_list_letters_are_no_entities():
+    grid = eg.grid("A. The U.S. wrote the [guide](docs/setup.md).\nB. The U.S printed the guide.")
+    assert columns_of(grid) == {"u.s.": "SS", "guide": "OO"}
+
+
 def test_only_the_last_word_of_a_name_has_its_role():
     grid = eg.grid("Mary Ann Evans wrote the novel.")
     assert columns_of(grid) == {"mary": "X", "ann": "X", "evans": "S", "novel": "O"}
@@ -77,6 +82,7 @@ def test_only_the_last_word_of_a_name_has_its_role():
         "The café 's owner did n't sell the ﬁsh -LRB- `` cod '' -RRB- .",
         unicodedata.normalize("NFD", "The café’s owner didn’t sell the fish (“cod”)."),
         "The **café**'s own\u00ader didn't sell\tthe _fish_ (\"cod\").",
+        "The <b>café</b>'s owner didn't sell the fish (\"cod\").&nbsp;",
         "- The café's owner didn't sell the fish (\"cod\").",
     ],
 )
@@ -116,7 +122,8 @@ def test_singular_forms():
     pairs = """cities:city movies:movie ties:tie horses:horse lenses:lens classes:class cases:case
     crises:crisis analyses:analysis churches:church headaches:headache heroes:hero shoes:shoe
     wolves:wolf knives:knife valves:valve women:woman grandchildren:grandchild people:person
-    series:series larvae:larva viruses:virus menus:menu campus:campus sheep:sheep buses:bus"""
+    series:series larvae:larva viruses:virus menus:menu campus:campus sheep:sheep buses:bus
+    theses:thesis"""
     expected = dict(pair.split(":") for pair in pairs.split())
     assert {plural: singular(plural, load_vocabulary()) for plural in expected} == expected
 

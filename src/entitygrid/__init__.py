@@ -6,9 +6,10 @@ from entitygrid.errors import EntitygridError, InputError, UsageError
 from entitygrid.grid import Grid
 from entitygrid.models.base import Model, Undefined
 from entitygrid.models.specs import load_model
+from entitygrid.version import VERSION
 from entitygrid.views.grid import DocumentGrid
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = [
     "Document",
     "DocumentGrid",

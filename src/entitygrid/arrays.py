@@ -24,3 +24,20 @@ def slices_within(costs: Integers, budget: int) -> Iterator[slice]:
         stop = max(start + 1, int(spent.searchsorted(allowed, side="right")))
         yield slice(start, stop)
         start = stop
+
+
+def distinct_rows(rows: Integers, base: int) -> tuple[Integers, Integers]:
+    """The distinct rows of a matrix of values below `base`, and each row's place among them.
+
+    It is `np.unique(rows, axis=0)` on whole-number keys, which is some twenty times faster.
+    """
+    keys, bound = np.zeros(len(rows), np.int64), 1
+    for column in rows.T:
+        if bound * base >= 2**63:
+            distinct, keys = np.unique(keys, return_inverse=True)
+            bound = len(distinct)
+        keys, bound = keys * base + column, bound * base
+    distinct, places = np.unique(keys, return_inverse=True)
+    example = np.empty(len(distinct), np.intp)
+    example[places] = np.arange(len(rows))
+    return rows[example], places

@@ -50,6 +50,23 @@ class EntityType(IntEnum):
     MONEY = 7
 
 
+# The features that an entity can have, each with its number of values. All but salience are the
+# Brown toolkit's, in its order.
+FEATURE_VALUES = {
+    "unlinkable": 2,
+    "linkable": 2,
+    "proper": 2,
+    "entity_type": len(EntityType),
+    "plural": 2,
+    "never_pronominalised": 2,
+    "pronominalised": 2,
+    "modifiers": 4,
+    "heads_phrase": 2,
+    "salience": 5,
+}
+BROWN_FEATURES = tuple(FEATURE_VALUES)[:-1]
+
+
 class Sentence(NamedTuple):
     """A sentence, whose text is `text[start:end]`, list marker included."""
 
@@ -63,6 +80,7 @@ class Mention(NamedTuple):
     """A noun or pronoun at `text[start:end]`.
 
     `name` is the lower-case singular form. `chain` numbers a given coreference chain, or is -1.
+    `follows_mention` says that at most a hyphen or a stop lies between it and the mention before.
     """
 
     name: str
@@ -74,6 +92,7 @@ class Mention(NamedTuple):
     plural: bool = False
     entity_type: EntityType = EntityType.NONE
     chain: int = -1
+    follows_mention: bool = False
 
 
 MENTION_FIELDS = np.dtype(
@@ -87,6 +106,7 @@ MENTION_FIELDS = np.dtype(
         ("plural", np.bool_),
         ("entity_type", np.int8),
         ("chain", np.int32),
+        ("follows_mention", np.bool_),
     ]
 )
 
@@ -120,9 +140,9 @@ class Annotation:
         """The mentions as objects."""
         return [
             Mention(
-                name, sentence, start, end, Role(role), Kind(kind), plural, EntityType(ne), chain
+                name, sentence, start, end, Role(role), Kind(kind), plural, EntityType(ne), *rest
             )
-            for name, sentence, start, end, role, kind, plural, ne, chain in self.table.tolist()
+            for name, sentence, start, end, role, kind, plural, ne, *rest in self.table.tolist()
         ]
 
     @property
@@ -170,6 +190,14 @@ class Document:
     def size(self) -> int:
         """Roughly how much work and memory the document takes, in characters."""
         return len(self.text or "") + (0 if self.grid is None else 16 * len(self.grid.entity))
+
+
+def field_of(fields: Mapping[str, Any], name: str) -> Any:
+    """A record's value for `name`, in whatever case or spacing its key was typed; else None."""
+    if name in fields:
+        return fields[name]
+    plain = name.strip().lower()
+    return next((value for key, value in fields.items() if str(key).strip().lower() == plain), None)
 
 
 def join_sentences(texts: Sequence[str]) -> tuple[str, list[Sentence]]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -74,6 +75,15 @@ class Grid:
         cells[self.entity, self.sentence] = self.role
         return [column.tobytes().translate(_SYMBOL_OF_ROLE).decode() for column in cells]
 
+    def to_record(self) -> dict[str, Any]:
+        """The grid as the fields of a JSON Lines record."""
+        return {
+            "n_sentences": self.n_sentences,
+            "entities": list(self.entities),
+            "grid": self.columns,
+            "entity_features": {name: values.tolist() for name, values in self.features.items()},
+        }
+
     def __getitem__(self, entity: str) -> str:
         """One entity's column, such as `"S-O"`."""
         if entity not in self.entities:
@@ -83,8 +93,8 @@ class Grid:
             column[self.sentence[cell]] = Role(self.role[cell]).name
         return "".join(column)
 
-    def __contains__(self, entity: object) -> bool:
-        return entity in self.entities
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.entities)
 
     @property
     def sentence_sizes(self) -> Integers:
@@ -104,12 +114,17 @@ class Grid:
         )
 
 
+def check_sequence(sequence: Integers, n_sentences: int) -> None:
+    """Refuse sentence numbers that lie outside the document."""
+    if sequence.size and not 0 <= sequence.min() <= sequence.max() < n_sentences:
+        raise IndexError(f"a sequence may only hold sentence numbers from 0 to {n_sentences - 1}")
+
+
 def rows_in_sequence(
     sentence: Integers, n_sentences: int, sequence: Integers
 ) -> tuple[Integers, Integers]:
     """Pick a sequence of sentences from rows sorted by `sentence`: the rows, and their places."""
-    if len(sequence) and not 0 <= sequence.min() <= sequence.max() < n_sentences:
-        raise IndexError(f"a sequence may only hold sentence numbers from 0 to {n_sentences - 1}")
+    check_sequence(sequence, n_sentences)
     sizes = np.bincount(sentence, minlength=n_sentences)
     rows = ranges((sizes.cumsum() - sizes)[sequence], sizes[sequence])
     return rows, np.arange(len(sequence)).repeat(sizes[sequence])

@@ -6,9 +6,10 @@ from typing import Any
 
 from entitygrid.annotate.annotators import BUILT_IN, annotate_documents, load_annotator
 from entitygrid.annotate.entities import PRONOUN_MODES, Analysis, Pronouns
-from entitygrid.document import Document
+from entitygrid.document import Document, field_of
 from entitygrid.errors import UsageError
 from entitygrid.models.base import Model, Score, Undefined
+from entitygrid.version import VERSION
 
 Row = dict[str, Any]
 
@@ -31,6 +32,11 @@ class Pipeline:
             )
         if self.annotator != BUILT_IN:
             load_annotator(self.annotator)  # a wrong name is refused before any work starts
+
+    @property
+    def signature(self) -> str:
+        """How grids are extracted, and by which release."""
+        return f"annotator:{self.annotator}|pronouns:{self.pronouns}|entitygrid:{VERSION}"
 
     def analyse(self, documents: Sequence[Document], *, words: bool = False) -> list[Analysis]:
         """Annotate a batch. A document that has a grid is annotated only if `words` are needed."""
@@ -61,7 +67,10 @@ class Pipeline:
             }
             row |= {label: None if isinstance(s, Undefined) else s for label, s in scores.items()}
             rows.append(
-                {name: row[name] if name in row else document.fields.get(name) for name in columns}
+                {
+                    name: row[name] if name in row else field_of(document.fields, name)
+                    for name in columns
+                }
             )
         return rows
 

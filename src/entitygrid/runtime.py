@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 
-def open_network(path: Path) -> Any:
-    """Open an ONNX file for inference on one core."""
+def open_network(source: Path | bytes) -> Any:
+    """Open an ONNX network for inference on one core."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
     import onnxruntime
 
@@ -17,4 +17,4 @@ def open_network(path: Path) -> Any:
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # a plan is kept per input shape, and ours seldom repeat
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])

@@ -4,10 +4,13 @@ Three label sets are understood: Universal Dependencies, the ClearNLP labels of 
 pipelines, and the TIGER labels of its German ones.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from entitygrid.annotate.tokens import can_be_entity, plain_spelling
+from entitygrid.annotate.lexicon import load_vocabulary
+from entitygrid.annotate.plurals import singular
+from entitygrid.annotate.tokens import JOINERS, can_be_entity, plain_spelling
 from entitygrid.document import Annotation, Kind, Mention, Role, Sentence, Word
 
 SUBJECT_LABELS = frozenset({"nsubj", "sb"})
@@ -16,6 +19,7 @@ _OBJECTS = frozenset({"obj", "iobj", "dobj", "dative", "oa", "oa2", "da", "pd"})
 _SHARING = frozenset({"conj", "appos", "cj", "cd", "app"})
 _KINDS = {"NOUN": Kind.NOUN, "PROPN": Kind.PROPER, "PRON": Kind.PRONOUN}
 
+_SPEAKER_OR_HEARER = re.compile(r"\bPerson=[12]")
 _BE = frozenset("be am is are was were been being 's 're 'm s".split())
 _FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
 _WH_TAGS = frozenset({"WDT", "WP", "WP$", "EX"})
@@ -43,14 +47,14 @@ def annotate_parse(
 
 def find_mentions(words: Sequence[Word], sentence: int = 0) -> Iterator[tuple[int, Mention]]:
     """Yield each noun and referring pronoun of one parsed sentence, with its index in `words`."""
-    tree = _Tree(words)
+    tree, last = _Tree(words), -3
     for index, word in enumerate(words):
         kind = _KINDS.get(word.pos)
         if kind is None or not can_be_entity(word.form):
             continue
         if kind is Kind.PRONOUN and not tree.refers(index):
             continue
-        name = word.form if kind is Kind.PRONOUN else word.lemma or word.form
+        name = word.form if kind is Kind.PRONOUN else _singular_form(word)
         head = tree.speaks_for.get(index, index)
         yield (
             index,
@@ -63,9 +67,20 @@ def find_mentions(words: Sequence[Word], sentence: int = 0) -> Iterator[tuple[in
                 kind,
                 kind is not Kind.PRONOUN and _is_plural(word),
                 word.entity_type,
-                -1 if head is None else words[head].chain,
+                -1
+                if head is None or _SPEAKER_OR_HEARER.search(word.features)
+                else words[head].chain,
+                last == index - 1 or (last == index - 2 and words[index - 1].form in JOINERS),
             ),
         )
+        last = index
+
+
+def _singular_form(word: Word) -> str:
+    """The lemma; but an English plural's may be missing, or left plural because it is a name."""
+    if word.tag in ("NNS", "NNPS") and word.lemma.lower() in ("", word.form.lower()):
+        return singular(plain_spelling(word.form).lower(), load_vocabulary())
+    return word.lemma or word.form
 
 
 def _is_plural(word: Word) -> bool:

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from entitygrid.annotate.pronouns import find_antecedents
+from entitygrid.annotate.pronouns import find_antecedents, modifies_next
 from entitygrid.document import Annotation, EntityType, Integers, Kind, Role
 from entitygrid.grid import Grid, rows_in_sequence
 
@@ -34,14 +34,23 @@ class Analysis:
         assert self.annotation is not None
         return self._build(self.annotation.table, len(self.annotation.sentences))
 
-    def grid_in(self, sequence: Sequence[int]) -> Grid:
+    @property
+    def depends_on_order(self) -> bool:
+        """Whether moving sentences can change which entities they hold."""
+        return self.pronouns == "resolve" and self.given_grid is None
+
+    def grid_in(self, sequence: Sequence[int] | Integers) -> Grid:
         """The grid that these sentences would have if they were written in this order."""
-        if sequence == range(self.grid.n_sentences):
+        n = self.grid.n_sentences
+        if isinstance(sequence, range) and sequence == range(n):
             return self.grid
         order = np.asarray(sequence, dtype=np.intp)
-        if self.pronouns != "resolve" or self.annotation is None or self.given_grid is not None:
+        if self.annotation is None or self.given_grid is not None:
             return self.grid.take(order)
-        # Antecedents found in the written order would give that order away.
+        if not self.depends_on_order and len(order) == n == len(set(order.tolist())):
+            return self.grid.take(order)
+        # Antecedents found in the written order would give that order away, and features such as
+        # salience change when sentences are left out.
         rows, sentence = rows_in_sequence(
             self.annotation.table["sentence"], self.grid.n_sentences, order
         )
@@ -84,13 +93,20 @@ def _tabulate(
     votes = np.bincount(entity * types + mentions["entity_type"][rows], minlength=count * types)
     votes = votes.reshape(count, types)
     votes[:, EntityType.NONE] = 0
-    proper, plural = np.zeros((2, count), np.int8)
+    proper, plural, heads_phrase, modifiers = np.zeros((4, count), np.int8)
+    modifies = modifies_next(mentions)
+    heads_phrase[entity[~modifies[rows]]] = 1
+    modified = np.roll(modifies, 1)
+    modifiers[entity[modified[rows]]] = 1
+    modifiers[entity[(modified & np.roll(modified, 1))[rows]]] = 2
     proper[entity[mentions["kind"][rows] == Kind.PROPER]] = 1
     plural[entity[mentions["plural"][rows]]] = 1
     features: dict[str, Integers] = {
         "entity_type": votes.argmax(axis=1),
         "proper": proper,
         "plural": plural,
+        "modifiers": modifiers,
+        "heads_phrase": heads_phrase,
         "salience": np.minimum(np.bincount(entity, minlength=count), 4),
     }
     return Grid(entities, n_sentences, cell_sentence, cell_entity, role[last], features)

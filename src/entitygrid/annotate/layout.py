@@ -8,17 +8,20 @@ from typing import NamedTuple
 _BULLET = r"[-*+•◦▪▫‣⁃●○■□·–—]"
 # Later letters before a stop are more often initials in lower-cased text.
 _ORDINAL = r"(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-h]|[ivx]{1,4}|[IVX]{2,4})"
+_CAPITAL = r"[A-IVX]\.(?=\s+[A-Z](?!\.))"  # but not "E. coli" or "A. A. Milne"
 LIST_MARKER = re.compile(
-    rf"(?:{_BULLET}|\(?(?:{_ORDINAL}|[A-Za-z]) ?\)|{_ORDINAL}\.|#{{1,6}})\s+(?=\S)"
+    rf"(?:>\s*){{0,4}}"
+    rf"(?:{_BULLET}|\(?(?:{_ORDINAL}|[A-Za-z]) ?\)|{_ORDINAL}\.|{_CAPITAL}|#{{1,6}})\s+(?=\S)"
 )
 
-_CONTROL = re.compile(r"[\0-\x08\x0e-\x1b\x7f](?:(?<=\x1b)\[[0-9;]*[A-Za-z])?")
+_CONTROL = re.compile(r"[\0-\x08\x0c\x0e-\x1b\x7f](?:(?<=\x1b)\[[0-9;]*[A-Za-z])?")
 _HAS_WORD = re.compile(r"[^\W_]")
 _FINAL_STOP = re.compile(r"[.!?…][\"'”’»)\]*_ ]*(?:\[\d+\])*$")
 _DANGLING = re.compile(
     r"(?:[,(–—-]|\s(?:the|an?|of|and|or|but|to|with|from|by|at|as|than|that|is|are|was|were))$"
 )
-_INITIAL = re.compile(r"\s[^\W\d]\.$")
+_FRESH_START = re.compile(r"(?:The|This|These|There|It|We|Thanks?|Please) ")
+_INITIAL = re.compile(r"\s(?:[^\W\d]|Mrs?|Ms|Dr|Prof)\.$")
 _TAIL = 24  # the patterns above look at no more than the end of a line
 _INNER_STOP = re.compile(r"[^\W\d]{3}[.!?] +\w")
 
@@ -79,7 +82,9 @@ def _runs_of_lines(text: str) -> Iterator[list[_Line]]:
 def _runs_on(line: _Line, following: _Line, cased: bool) -> bool:
     """Whether the words themselves show that a sentence crosses this line break."""
     tail = line.text[-_TAIL:]
-    if _DANGLING.search(tail.lower() if tail.isupper() else tail):
+    if _DANGLING.search(tail.lower() if tail.isupper() else tail) and not _FRESH_START.match(
+        following.text
+    ):
         return True
     if _FINAL_STOP.search(tail):
         return False

@@ -17,6 +17,7 @@ _IRREGULAR = dict(
     indices:index matrices:matrix vertices:vertex appendices:appendix helices:helix
     vortices:vortex cortices:cortex axes:axis quizzes:quiz buses:bus busses:bus gases:gas
     uses:use foxes:fox boxes:box taxes:tax sexes:sex ashes:ash egos:ego plateaux:plateau
+    theses:thesis aches:ache
     """.split()
 )
 _ENDINGS = {

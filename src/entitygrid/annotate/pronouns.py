@@ -52,7 +52,10 @@ def find_antecedents(table: NDArray[np.void], use_chains: bool) -> Integers:
     """For each mention, the position of the noun that it stands for, or -1."""
     mentions = list(map(Mention._make, table.tolist()))
     antecedents = np.full(len(mentions), -1)
-    for pronoun, noun in (_follow_chains if use_chains else _rank_by_salience)(mentions):
+    modifies = modifies_next(table).tolist()
+    for pronoun, noun in (
+        _follow_chains(mentions) if use_chains else _rank_by_salience(mentions, modifies)
+    ):
         antecedents[pronoun] = noun
     return antecedents
 
@@ -70,14 +73,13 @@ def _follow_chains(mentions: list[Mention]) -> Iterator[tuple[int, int]]:
             yield position, latest[mention.chain]
 
 
-def _rank_by_salience(mentions: list[Mention]) -> Iterator[tuple[int, int]]:
+def _rank_by_salience(mentions: list[Mention], modifies: list[bool]) -> Iterator[tuple[int, int]]:
     candidates: list[_Candidate] = []
     for position, mention in enumerate(mentions):
         if mention.kind != Kind.PRONOUN:
-            if not _modifies_next(mentions, position):
-                candidates.append(
-                    _Candidate(position, mention, position, _fits(mentions, position))
-                )
+            if not modifies[position]:
+                fits = _fits(mentions, position, titled=modifies[position - 1])
+                candidates.append(_Candidate(position, mention, position, fits))
         elif pronoun := THIRD_PERSON.get(mention.name):
             noun = _most_salient(mentions, position, pronoun, candidates[-_REACH:])
             if noun is not None:
@@ -111,17 +113,16 @@ def _most_salient(
     return nearest[best] if best is not None and weights[best] >= _LEAST_WEIGHT else None
 
 
-def _modifies_next(mentions: list[Mention], position: int) -> bool:
-    """Whether a noun only leads up to the next, as "stone" does in "stone bridge"."""
-    if position + 1 == len(mentions):
-        return False
-    noun, following = mentions[position : position + 2]
-    adjacent = following.sentence == noun.sentence and following.start - noun.end <= 2
-    return adjacent and noun.role == Role.X and following.kind != Kind.PRONOUN
+def modifies_next(table: NDArray[np.void]) -> NDArray[np.bool_]:
+    """For each mention, whether it only leads up to the next, as "stone" in "stone bridge"."""
+    noun, adjacent = table["kind"] != Kind.PRONOUN, table["follows_mention"][1:]
+    modifies = np.zeros(len(table), bool)
+    modifies[:-1] = adjacent & noun[:-1] & noun[1:] & (table["role"][:-1] == Role.X)
+    return modifies
 
 
-def _fits(mentions: list[Mention], position: int) -> dict[str, float]:
-    """How well each pronoun agrees with a noun."""
+def _fits(mentions: list[Mention], position: int, titled: bool) -> dict[str, float]:
+    """How well each pronoun agrees with a noun, whose title may come before it."""
     noun = mentions[position]
     if noun.entity_type >= EntityType.PERCENT:
         return {}
@@ -131,7 +132,6 @@ def _fits(mentions: list[Mention], position: int) -> dict[str, float]:
         return {"they": 1.0}
     named = noun.entity_type == EntityType.PERSON
     if named or names_a_person(noun.name):
-        titled = position > 0 and _modifies_next(mentions, position - 1)
         words = {noun.name, mentions[position - 1].name.rstrip(".") if titled else ""}
         sexes = ["he"] if words & MALE else ["she"] if words & FEMALE else ["he", "she"]
         return dict.fromkeys(sexes, _NAMED_FIT if named else 1.0)

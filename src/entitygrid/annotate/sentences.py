@@ -9,7 +9,10 @@ from entitygrid.document import Sentence
 _STOP = re.compile(
     r"""
     (?P<stop> [.!?…](?<![.!?…]{2}) [.!?…]*+ (?:\ \.(?!\w))* )  # starts only at the first of a run
-    (?P<closers> (?: ["'”’»)\]*_] | \[\d{1,3}\] | \s(?:''|[”»)\]])(?=\s|$) ){0,8} )
+    (?P<closers> (?:
+        ["'”’»)\]*_] | \s(?:''|[”»)\]])(?=\s|$)
+      | \[[^][]{1,20}\] | [⁰¹²³⁴-⁹†] | (?<=[a-z]{4}\.)\d{1,3}(?:[,–-]\d{1,3})*  # footnotes
+    ){0,8} )
     \s++
     (?= [^\w\s]{0,4} \s? (?P<next> \w{1,30}\.? ) | \S )
     """,
@@ -22,6 +25,7 @@ _SPEAKER = re.compile(
 )
 _AFTER_A_TIME = re.compile(r"[A-Z]{2,4}\b|\w+day\b(?<!Today)(?<!Yesterday)|Eastern|Central|Pacific")
 _OPENING_MARKS = "\"'“‘«([*_—–-"
+_VOWELS = frozenset("aeiouy")
 _LONGEST_WORD = 24
 _CASE_SAMPLE = 200
 _LONGEST_MARKER = 6
@@ -54,6 +58,8 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
     if at - start <= _LONGEST_MARKER and (
         LIST_MARKER.match(text, start, match.end() + 1) or not any(map(str.isalnum, text[start:at]))
     ):
+        return False
+    if at - start == 1 and stop == "." and text[start].isalpha():  # an initial, or a list's letter
         return False
     following = following or "-"
     lower_follows = following.islower() and following[0].islower()
@@ -96,7 +102,12 @@ def _stop_ends(word: str, following: str, lower_follows: bool, caseless: bool) -
             return following[0].isupper() and word not in "bcdfr"
         return following[0].isupper() and _opens(following)
     if lower_follows and not caseless:
-        return len(key) > _LONGEST_UNKNOWN_ABBREVIATION or _opens_without_capital(following)
+        plain_word = word.islower() and not _VOWELS.isdisjoint(word)
+        return (
+            plain_word
+            or len(key) > _LONGEST_UNKNOWN_ABBREVIATION
+            or _opens_without_capital(following)
+        )
     return True
 
 

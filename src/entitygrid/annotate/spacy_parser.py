@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING
 
 from entitygrid.annotate.dependencies import SUBJECT_LABELS, annotate_parse
 from entitygrid.annotate.layout import LIST_MARKER, split_blocks
-from entitygrid.annotate.lexicon import load_vocabulary
-from entitygrid.annotate.plurals import singular
 from entitygrid.annotate.sentences import split_sentences
-from entitygrid.annotate.tokens import plain_spelling
 from entitygrid.document import Annotation, EntityType, Sentence, Word
 from entitygrid.errors import UsageError, missing_extra
 
@@ -114,7 +111,7 @@ def doc_words(doc: Doc, offsets: Sequence[int], first_index: int = 0) -> list[Wo
     return [
         Word(
             token.text,
-            _english_name(token.text, token.tag_) if doc.lang_ == "en" else token.lemma_,
+            "" if doc.lang_ == "en" else token.lemma_,  # English is named as the tagger names it
             token.pos_,
             token.tag_,
             str(token.morph),
@@ -126,13 +123,6 @@ def doc_words(doc: Doc, offsets: Sequence[int], first_index: int = 0) -> list[Wo
         )
         for token in doc
     ]
-
-
-def _english_name(form: str, tag: str) -> str:
-    """Name a noun as the built-in tagger does; spaCy's lemmas leave proper nouns plural."""
-    if tag in ("NNS", "NNPS"):
-        return singular(plain_spelling(form).lower(), load_vocabulary())
-    return form
 
 
 def _pieces(text: str, start: int, end: int) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ import numpy as np
 from entitygrid.annotate.lexicon import NETWORK_FILE, SHIPPED_TAGGER, load_vocabulary
 from entitygrid.annotate.sentences import split_sentences
 from entitygrid.annotate.tokeniser import Tokeniser
+from entitygrid.annotate.tokens import JOINERS
 from entitygrid.arrays import ranges, slices_within
 from entitygrid.document import MENTION_FIELDS, Annotation, Integers, Kind, Role, Sentence
 from entitygrid.runtime import open_network
@@ -33,7 +34,9 @@ class Tagger:
     """Finds sentences, then nouns and pronouns with their roles and entity types."""
 
     def __init__(self, folder: Path = SHIPPED_TAGGER) -> None:
-        self._tokenise = Tokeniser(load_vocabulary(folder))
+        vocabulary = load_vocabulary(folder)
+        self._tokenise = Tokeniser(vocabulary)
+        self._joiners = [vocabulary.get(mark, -1) for mark in JOINERS]
         self._network = open_network(folder / NETWORK_FILE)
 
     def split(self, text: str) -> list[Sentence]:
@@ -81,6 +84,10 @@ class Tagger:
         table["plural"] = plural
         table["entity_type"] = entity_type
         table["chain"] = -1
+        before = np.roll(found, 1)
+        joiner = np.isin(tokens.features[found - 1, 0], self._joiners)
+        near = (found - before == 1) | ((found - before == 2) & joiner)
+        table["follows_mention"] = near & (tokens.sentence[found] == tokens.sentence[before])
         return table
 
     def _label(self, features: Integers, sentence_lengths: Integers) -> Integers:

@@ -6,6 +6,8 @@ Nothing here sees the spaces around a run, so wrapping and pre-tokenising change
 import re
 import unicodedata
 
+JOINERS = ("-", ".")  # as in "rock-salt" and "Dr. Lund"
+
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _LETTER = r"[^\W\d_]"
 _PART = rf"(?:[^\W_]|[\u0300-\u036f{_INVISIBLE}])"
@@ -21,15 +23,16 @@ _ADDRESS = r"""
 ADDRESS = re.compile(_ADDRESS, re.VERBOSE | re.IGNORECASE)
 _TOKEN = re.compile(
     rf"""
-    {_ADDRESS}
-  | {_LETTER} (?:\.{_LETTER})+ \b \.?                      # U.S.
+    (?P<markup> [*_]+ | (?<=\])\([^()]{{1,500}}\) | </?[a-z][a-z0-9]{{0,9}}/?> | &\#?\w{{2,8}}; )
+  | {_ADDRESS}
+  | (?P<dotted> {_LETTER} (?:\.{_LETTER})+ \b ) \.?        # U.S.
   | \d+ (?:[.,:/]\d+)+ {_PART}*                            # 7.30
   | {_NEGATION} | {_CLITIC}
   | {_PART}{{1,12}}? (?={_NEGATION})                       # the "did" of "didn't"
   | (?:{_BOUND_PREFIX}(?={_LETTER}))? {_PART}+
     (?: (?!{_CLITIC}) (?:{_APOSTROPHE}|&) {_PART}+ )*      # O'Brien, AT&T
   | -[lr][rsc]b- | \.{{2,}} | -{{2,}} | `` | ''
-  | [^*_]                                                  # emphasis marks are left out
+  | .
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -58,7 +61,11 @@ def split_run(run: str) -> list[tuple[str, int, int]]:
             return [(run, 0, len(run))]
         if run[-1:] in ",.;" and run[:-1].isalpha():
             return [(run[:-1], 0, len(run) - 1), (run[-1], len(run) - 1, len(run))]
-    tokens = [(plain_spelling(match[0]), *match.span()) for match in _TOKEN.finditer(run)]
+    tokens = [
+        (plain_spelling(match["dotted"] + "." if match["dotted"] else match[0]), *match.span())
+        for match in _TOKEN.finditer(run)
+        if not match["markup"]  # emphasis, a Markdown link's target, or an HTML tag
+    ]
     return [token for token in tokens if token[0]]
 
 

@@ -1,15 +1,17 @@
 """Rows as JSON Lines or CSV, and files that appear whole or not at all."""
 
 import csv
+import gzip
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*\Z))")  # a signed number is safe
 
 
 def write_jsonl(rows: Iterable[Mapping[str, Any]], out: TextIO) -> None:
@@ -30,7 +32,7 @@ def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], out: Te
 def _csv_cell(value: object) -> object:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, str) and value != "-" and value.lstrip().startswith(_FORMULA_STARTS):
+    if isinstance(value, str) and _FORMULA.match(value):
         return "'" + value  # or a spreadsheet would run it
     return value
 
@@ -43,7 +45,7 @@ def replacing(path: Path) -> Iterator[TextIO]:
             yield out
         return
     path = path.resolve()
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.part")
+    unfinished = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         with _open(unfinished) as out:
             if path.exists():
@@ -55,4 +57,6 @@ def replacing(path: Path) -> Iterator[TextIO]:
 
 
 def _open(path: Path) -> TextIO:
-    return path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    file: TextIO = opener(path, "wt", encoding="utf-8", errors="backslashreplace", newline="")
+    return file

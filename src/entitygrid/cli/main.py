@@ -6,11 +6,14 @@ from typing import Any
 
 import click
 
+from entitygrid.cli.evaluate import evaluate
 from entitygrid.cli.grid import grid
 from entitygrid.cli.models import models
 from entitygrid.cli.run import complain
 from entitygrid.cli.score import score
+from entitygrid.cli.train import train
 from entitygrid.errors import EntitygridError, UsageError
+from entitygrid.version import VERSION
 
 
 class _Commands(click.Group):
@@ -29,10 +32,10 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, grid, models],
+    commands=[score, grid, models, train, evaluate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(package_name="entitygrid")
+@click.version_option(VERSION)
 def main() -> None:
     """Say how coherent a text is.
 

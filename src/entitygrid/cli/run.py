@@ -4,8 +4,9 @@ import io
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -27,6 +28,35 @@ def complain(message: str) -> None:
     sys.stderr.write(f"entitygrid: {printable(message)}\n")
 
 
+def check_output(output: Path, sources: Iterable[object]) -> None:
+    """Refuse an output that has no folder to go in, or that is one of the inputs."""
+    if not output.resolve().parent.is_dir():
+        raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
+    for source in sources if output.is_file() else ():
+        if source == STANDARD_INPUT:
+            same = os.path.samestat(os.fstat(0), output.stat())
+        else:
+            same = isinstance(source, str) and os.path.exists(source) and output.samefile(source)
+        if same:
+            raise UsageError(f"{output} is an input too; write the results somewhere else")
+
+
+@contextmanager
+def counting(label: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+    """Show progress on a terminal, and give the function that counts a document."""
+    if not sys.stderr.isatty():
+        yield lambda: None
+        return
+    done = count(1)
+    with _status_line() as status:
+        from rich.text import Text
+
+        status.update(Text(printable(label)))
+        yield lambda: status.update(
+            Text(f"{printable(label)}: {next(done):,} of {total:,} documents")
+        )
+
+
 class Run:
     """Reads the inputs as a stream. A document that fails is named, and the rest go on."""
 
@@ -39,20 +69,7 @@ class Run:
         self._failed = self._read_any = False
         self._shows_progress = sys.stderr.isatty()
         if output:
-            self._check_output(output)
-
-    def _check_output(self, output: Path) -> None:
-        if not output.resolve().parent.is_dir():
-            raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
-        for source in self.sources if output.is_file() else ():
-            if source == STANDARD_INPUT:
-                same = os.path.samestat(os.fstat(0), output.stat())
-            else:
-                same = (
-                    isinstance(source, str) and os.path.exists(source) and output.samefile(source)
-                )
-            if same:
-                raise UsageError(f"{output} is an input too; write the results somewhere else")
+            check_output(output, self.sources)
 
     def fail(self, error: InputError | str) -> None:
         """Name something that could not be done, and make the exit status say so."""

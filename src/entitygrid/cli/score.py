@@ -9,6 +9,9 @@ from entitygrid.annotate.entities import Pronouns
 from entitygrid.batch.writers import write_csv, write_jsonl
 from entitygrid.cli.options import choose_format, reading_options
 from entitygrid.cli.run import Run, complain
+from entitygrid.document import field_of
+from entitygrid.errors import UsageError
+from entitygrid.evaluation.groups import SUMMARY_COLUMNS, summarise
 from entitygrid.models.specs import DEFAULT_MODEL, load_model
 from entitygrid.pipeline import Pipeline, score_columns
 from entitygrid.views.table import table_lines
@@ -30,12 +33,18 @@ _FORMATS = ("table", "jsonl", "csv")
 @click.option(
     "--keep", multiple=True, metavar="COLUMN", help="Copy this field of each record. Repeatable."
 )
+@click.option(
+    "--by",
+    metavar="COLUMN",
+    help="Compare the values of this field, such as system, in place of listing documents.",
+)
 @reading_options(_FORMATS)
 def score(
     *,
     inputs: tuple[str, ...],
     specs: tuple[str, ...],
     keep: tuple[str, ...],
+    by: str | None,
     output_format: str | None,
     output: Path | None,
     input_format: str | None,
@@ -49,19 +58,23 @@ def score(
     null, with the reason in the note column.
     """
     models = {spec: load_model(spec) for spec in specs}
-    columns = score_columns(models, keep)
+    if by and (keep or by in SUMMARY_COLUMNS):
+        raise UsageError(f"cannot compare by {by!r}" + " and --keep columns too" * bool(keep))
+    columns = score_columns(models, [by, "group"] if by else keep)
     output_format = choose_format(output_format, output, _FORMATS)
     work = partial(Pipeline(annotator, pronouns).score, models=models, columns=columns)
     run = Run(inputs, input_format, output)
     with run.writing() as out:
         rows = run.results(work, jobs)
+        if by:
+            rows, columns = summarise(rows, by, list(models)), [by, *SUMMARY_COLUMNS]
         if output_format == "jsonl":
             write_jsonl(rows, out)
         elif output_format == "csv":
             write_csv(rows, columns, out)
         else:
-            cells = (list((row | {"note": row["note"] or ""}).values()) for row in rows)
+            cells = ([row[c] or "" if c == "note" else row[c] for c in columns] for row in rows)
             out.writelines(line + "\n" for line in table_lines(columns, cells))
         for name in keep:
-            if name != "id" and name not in run.fields_seen:
+            if name != "id" and field_of(dict.fromkeys(run.fields_seen, True), name) is None:
                 complain(f"no document has a field {name!r} to keep")

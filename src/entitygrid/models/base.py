@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
-from typing import ClassVar, Generic, Literal, TypeVar
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from entitygrid.annotate.entities import Analysis
 from entitygrid.grid import Grid
@@ -31,7 +31,7 @@ class Model(ABC, Generic[Prepared]):
 
     name: ClassVar[str]
     summary: ClassVar[str]
-    needs: ClassVar[Literal["grid", "features", "words"]] = "grid"
+    needs: ClassVar[Literal["grid", "words"]] = "grid"
 
     @abstractmethod
     def prepare(self, documents: Sequence[Analysis]) -> Sequence[Prepared]:
@@ -46,9 +46,36 @@ class Model(ABC, Generic[Prepared]):
         """Whether every order of the same sentences gets the same score."""
         return False
 
-    def __str__(self) -> str:
-        settings = [f"{field.name}={getattr(self, field.name)}".lower() for field in fields(self)]
+    @classmethod
+    def settings(cls) -> dict[str, Field[Any]]:
+        """The parameters that a spec can set."""
+        return {part.name: part for part in fields(cls) if part.metadata.get("setting", True)}
+
+    @property
+    def spec(self) -> str:
+        """The spec, with every default spelled out."""
+        settings = [f"{name}={getattr(self, name)}".lower() for name in self.settings()]
         return f"{self.name}({','.join(settings)})" if settings else self.name
+
+    @property
+    def signature(self) -> str:
+        """All that fixes the model's scores."""
+        return self.spec
+
+    def __str__(self) -> str:
+        return self.spec
+
+
+def between(low: float, high: float, *, default: float) -> Any:
+    """Declare a numeric setting."""
+    return field(default=default, metadata={"range": (low, high)})
+
+
+def too_little(grid: Grid, *, needs_entities: bool = True) -> Undefined | None:
+    """Why a grid is too small to have a score, if it is."""
+    if grid.n_sentences < 2:
+        return Undefined("only one sentence" if grid.n_sentences else "no sentences")
+    return Undefined("no entities") if needs_entities and not len(grid.entity) else None
 
 
 @dataclass(frozen=True)
@@ -75,10 +102,8 @@ class GridMeasure(Model[Analysis]):
         return [self._score_grid(prepared.grid_in(sequence)) for sequence in sequences]
 
     def _score_grid(self, grid: Grid) -> Score:
-        if grid.n_sentences < 2:
-            return Undefined("only one sentence" if grid.n_sentences else "no sentences")
-        if self.needs_entities and not len(grid.entity):
-            return Undefined("no entities")
+        if undefined := too_little(grid, needs_entities=self.needs_entities):
+            return undefined
         if self.most_sentences and grid.n_sentences > self.most_sentences:
             return Undefined(
                 f"over this measure's limit of {self.most_sentences:,} sentences; "

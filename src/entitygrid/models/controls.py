@@ -1,10 +1,13 @@
 """Controls that know nothing of coherence, to set beside the models that claim to."""
 
-import random
 from dataclasses import dataclass
+from hashlib import sha256
+from zlib import crc32
+
+import numpy as np
 
 from entitygrid.grid import Grid
-from entitygrid.models.base import GridMeasure, Score
+from entitygrid.models.base import GridMeasure, Score, between
 
 
 @dataclass(frozen=True)
@@ -15,13 +18,17 @@ class Random(GridMeasure):
     summary = "Control: seeded noise"
     needs_entities = False
 
-    seed: int = 0
+    seed: int = between(0, 2**32 - 1, default=0)
 
     def measure(self, grid: Grid) -> Score:
-        """Draw from a generator seeded with the grid's cells, whatever the order of its columns."""
-        names = map(grid.entities.__getitem__, grid.entity.tolist())
-        cells = sorted(zip(grid.sentence.tolist(), names, grid.role.tolist(), strict=True))
-        return random.Random(ascii((self.seed, grid.n_sentences, cells))).random()
+        """Hash the grid's cells, whatever the order of its columns."""
+        spelt = (name.encode("utf-8", "surrogatepass") for name in grid.entities)
+        names = np.fromiter(map(crc32, spelt), np.int64, len(grid.entities))
+        cells = np.sort(
+            (grid.sentence.astype(np.int64) << 34) + (names[grid.entity] << 2) + grid.role
+        )
+        digest = sha256(f"{self.seed} {grid.n_sentences}".encode() + cells.astype("<i8").tobytes())
+        return (int.from_bytes(digest.digest()[:8]) >> 11) / 2**53
 
 
 @dataclass(frozen=True)

@@ -1,85 +1,122 @@
 """The registry of models, and the parser for specs such as `entropy(order=1)`."""
 
+import os
 import re
-from dataclasses import fields
+from contextlib import suppress
+from dataclasses import Field, replace
 from functools import cache
+from pathlib import Path
 from typing import Any, get_args
 
 from entitygrid.errors import UsageError
 from entitygrid.models.base import Model
+from entitygrid.models.content_hmm import ContentHMM
 from entitygrid.models.controls import Length, Random
 from entitygrid.models.entity_distance import EntityDistance
 from entitygrid.models.entity_graph import EntityGraph
+from entitygrid.models.entity_grid import EntityGrid
 from entitygrid.models.entropy import Entropy
+from entitygrid.models.generative_grid import GenerativeGrid
+from entitygrid.models.grid_cnn import GridCNN
+from entitygrid.models.sentence_window import SentenceWindow
 from entitygrid.models.topic_flow import TopicFlow
 from entitygrid.models.topology import Betweenness, Clustering, PageRank
+from entitygrid.models.trained import TrainedModel
+from entitygrid.models.weights import MANIFEST, Weights, read_folder
 
-_CLASSES = (
-    EntityGraph,
-    Entropy,
-    TopicFlow,
-    EntityDistance,
-    PageRank,
-    Betweenness,
-    Clustering,
-    Random,
-    Length,
-)
-MODELS: dict[str, type[Model[Any]]] = {model.name: model for model in _CLASSES}
+_MEASURES = (EntityGraph, Entropy, TopicFlow, EntityDistance, PageRank, Betweenness, Clustering)
+_TRAINED = (GridCNN, EntityGrid, GenerativeGrid, ContentHMM, SentenceWindow)
+MODELS: dict[str, type[Model[Any]]] = {
+    model.name: model for model in (*_MEASURES, *_TRAINED, Random, Length)
+}
 DEFAULT_MODEL = EntityGraph.name
+SHIPPED_MODELS = Path(__file__).parent / "shipped"
 
 _SPEC = re.compile(r"([^()]*)(?:\(([^()]*)\))?")
-_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,30}")
 
 
-def load_model(spec: str | Model[Any]) -> Model[Any]:
-    """The model that a spec names. Spacing, letter case and the order of settings do not matter."""
+def load_model(spec: str | os.PathLike[str] | Model[Any]) -> Model[Any]:
+    """The model that a spec names, or that a folder holds.
+
+    In a spec, spacing, letter case and the order of settings do not matter. A model's name wins
+    over a folder of that name: write `./grid-cnn` for the folder.
+    """
     if isinstance(spec, Model):
         return spec
-    if not isinstance(spec, str):
+    if not isinstance(spec, str | os.PathLike):
         raise UsageError(f"a model is named by a spec such as 'entropy(order=1)', not {spec!r}")
-    return _parse(spec)
+    if not isinstance(spec, str) or (_name_in(spec) not in MODELS and os.path.isdir(spec)):
+        return _load_folder(Path(spec))
+    model = parse_spec(spec)
+    if isinstance(model, TrainedModel):
+        model = replace(model, weights=shipped_weights().get(model.spec))
+        return replace(model, weights=model.learnt)
+    return model
 
 
-@cache
-def parameters(model: type[Model[Any]]) -> dict[str, dict[str, object] | None]:
-    """Each parameter's choices by their spelling, or None where any whole number will do."""
-    choices = {
-        field.name: (True, False) if field.type is bool else get_args(field.type)
-        for field in fields(model)
-    }
-    return {
-        name: {str(value).lower(): value for value in values} or None
-        for name, values in choices.items()
-    }
-
-
-def _parse(spec: str) -> Model[Any]:
+def parse_spec(spec: str) -> Model[Any]:
+    """The model that a spec describes, with no weights."""
     match = _SPEC.fullmatch(spec.strip().lower())
     if not match:
         raise UsageError(f"cannot read the model {spec!r}; write it like 'entropy(order=1)'")
-    model = MODELS.get(match[1].strip())
+    model = MODELS.get(_name_in(spec))
     if model is None:
-        raise UsageError(f"unknown model {spec!r}; choose from {', '.join(MODELS)}")
-    settings: dict[str, object] = {}
+        raise UsageError(
+            f"unknown model {spec!r}; choose from {', '.join(MODELS)}, or a saved model's folder"
+        )
+    known, settings = model.settings(), dict[str, object]()
     for setting in filter(str.strip, (match[2] or "").split(",")):
         key, _, value = (part.strip().strip("'\"") for part in setting.partition("="))
         if key in settings:
             raise UsageError(f"{spec!r} sets {key} twice")
-        settings[key] = _read_setting(model, key, value)
+        if key not in known:
+            raise UsageError(
+                f"{model.name} has no setting {key!r}; it takes {', '.join(known) or 'none'}"
+            )
+        settings[key] = _read_setting(model.name, known[key], value)
     return model(**settings)
 
 
-def _read_setting(model: type[Model[Any]], key: str, value: str) -> object:
-    known = parameters(model)
-    if key not in known:
-        raise UsageError(
-            f"{model.name} has no setting {key!r}; it takes {', '.join(known) or 'none'}"
-        )
-    choices = known[key]
-    if choices is None and _WHOLE_NUMBER.fullmatch(value):
-        return int(value)
-    if choices and value in choices:
-        return choices[value]
-    allowed = f"one of {', '.join(choices)}" if choices else "a whole number"
-    raise UsageError(f"{key} of {model.name} must be {allowed}, not {value!r}")
+def choices(setting: Field[Any]) -> dict[str, object]:
+    """A setting's values by their spelling, if they can be listed."""
+    values = (True, False) if setting.type is bool else get_args(setting.type)
+    return {str(value).lower(): value for value in values}
+
+
+@cache
+def shipped_weights() -> dict[str, Weights]:
+    """The weights in the package, by the spec that they belong to."""
+    found = (read_folder(path.parent) for path in sorted(SHIPPED_MODELS.glob(f"*/{MANIFEST}")))
+    return {spec: replace(weights, folder=None) for spec, weights in found}
+
+
+def _name_in(spec: str) -> str:
+    return spec.partition("(")[0].strip().lower()
+
+
+def _load_folder(folder: Path) -> Model[Any]:
+    spec, weights = read_folder(folder)
+    try:
+        model = parse_spec(spec)
+    except UsageError as error:
+        raise UsageError(f"the model in {folder} needs a newer entitygrid: {error}") from None
+    if not isinstance(model, TrainedModel):
+        raise UsageError(f"the model in {folder} is damaged: {model.name} has no weights")
+    # A bare name could be taken for a spec when the model is printed and loaded again.
+    place = f"./{folder}" if _name_in(str(folder)) in MODELS else str(folder)
+    return replace(model, weights=replace(weights, folder=place))
+
+
+def _read_setting(model: str, setting: Field[Any], text: str) -> object:
+    listed = choices(setting)
+    if text in listed or setting.type is str:
+        return listed.get(text, text)
+    allowed = f"one of {', '.join(listed)}"
+    if not listed:
+        low, high = setting.metadata["range"]
+        number, kind = (int, "whole number") if setting.type is int else (float, "number")
+        allowed = f"a {kind} from {low} to {high}"
+        with suppress(ValueError):
+            if low <= number(text) <= high:
+                return number(text)
+    raise UsageError(f"{setting.name} of {model} must be {allowed}, not {text!r}")

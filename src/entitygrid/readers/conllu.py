@@ -9,7 +9,7 @@ from entitygrid.errors import InputError
 from entitygrid.readers.encoding import check_line
 
 _COLUMNS = 10
-_NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s+id\s*=\s*(.*))?")
+_NEW_DOCUMENT = re.compile(r"#\s*newdoc(?:[\s_]+id\s*=\s*(.*)|\b)")
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
 _HEADING = re.compile(r"#\s*newpar_block\s*=\s*head\b")
 _ID = re.compile(r"([0-9]{1,6})(?:([-.])([0-9]{1,6}))?")
@@ -33,7 +33,7 @@ def read_conllu(lines: Iterable[str], name: str) -> Iterator[Document | InputErr
         sentence = [(number, line.strip("\r\n")) for number, line in block]
         for number, line in sentence:
             if opening := _NEW_DOCUMENT.match(line):
-                if builder.sentences or builder.error:
+                if builder.sentences or builder.error or builder.id != name:
                     yield builder.finish()
                 builder = _Builder((opening[1] or "").strip() or f"{name}:{number}", name)
         builder.add(sentence)
@@ -147,9 +147,12 @@ def _entity_spans(brackets: list[str]) -> Iterator[tuple[str, str, range]]:
     for index, notation in enumerate(brackets):
         for bracket in _BRACKET.finditer(notation):
             chain, _, details = str(bracket["opens"] or bracket["closes"]).partition("-")
+            type_name = details.partition("-")[0]
+            if type_name.isdecimal() and chain.isalpha():  # older GUM writes person-1
+                chain, type_name = type_name, chain
             chain = chain.partition("[")[0]  # e5[1/2] is a part of a discontinuous mention
             if bracket["opens"]:
-                still_open.setdefault(chain, []).append((details.partition("-")[0], index))
+                still_open.setdefault(chain, []).append((type_name, index))
             if (bracket["closes"] or bracket["also_closes"]) and still_open.get(chain):
                 type_name, first = still_open[chain].pop()
                 yield chain, type_name, range(first, index + 1)

@@ -1,8 +1,9 @@
 """Bytes to text."""
 
 import io
+import zlib
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from entitygrid.document import MOST_CHARACTERS
 from entitygrid.errors import InputError
@@ -27,12 +28,34 @@ def read_lines(stream: BinaryIO) -> Iterator[str]:
     A later byte that does not fit becomes a lone surrogate, for `check_line` to find, so that it
     costs only its own record.
     """
-    buffered = io.BufferedReader(stream, _SAMPLE_BYTES)  # type: ignore[type-var]
+    buffered = io.BufferedReader(_AsItComes(stream), _SAMPLE_BYTES)
     text = io.TextIOWrapper(buffered, _encoding(buffered.peek()), errors="surrogateescape")
     while line := text.readline(LONGEST_LINE + 1):
         yield line
         while len(line) > LONGEST_LINE and not line.endswith("\n"):
             line = text.readline(LONGEST_LINE + 1)
+
+
+class _AsItComes(io.RawIOBase):
+    """Fills a buffer as far as it can. A fault waits until what came before it has been read."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self._fault: Exception | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        view, filled = memoryview(buffer), 0
+        try:
+            while not self._fault and (count := self._stream.readinto1(view[filled:])):
+                filled += count
+        except (EOFError, OSError, zlib.error) as fault:
+            self._fault = fault
+        if self._fault and not filled:
+            raise self._fault
+        return filled
 
 
 def check_line(line: str) -> None:

@@ -7,7 +7,7 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -31,7 +31,6 @@ INPUT_FORMATS = ("text", *_LINE_READERS)
 _FORMAT_OF_SUFFIX = {
     suffix: name
     for name, suffixes in {
-        "text": ("", ".txt", ".text", ".md"),
         "jsonl": (".jsonl", ".ndjson"),
         "brown": (".grid", ".egrid", ".brown"),
         "conllu": (".conllu",),
@@ -84,29 +83,30 @@ def find_sources(
 def read_source(source: str, input_format: str | None = None) -> Iterator[Document | InputError]:
     """Yield the documents of one file, or of standard input."""
     try:
-        with ExitStack() as stack:
-            stream = (
-                sys.stdin.buffer
-                if source == STANDARD_INPUT
-                else stack.enter_context(open(source, "rb"))
-            )
-            yield from _read_stream(stream, source, input_format or _format_of(source))
+        with opened(source) as stream:
+            input_format = input_format or _format_of(source)
+            if input_format == "text":
+                yield Document(source, read_whole(stream))
+            else:
+                yield from _LINE_READERS[input_format](read_lines(stream), source)
+    except InputError as error:
+        yield error
+
+
+@contextmanager
+def opened(source: str) -> Iterator[BinaryIO]:
+    """Open a file, compressed or not. Any fault in reading it becomes an error that names it."""
+    try:
+        with sys.stdin.buffer if source == STANDARD_INPUT else open(source, "rb") as file:
+            stream = BufferedReader(file)  # type: ignore[type-var]
+            compressed = stream.peek().startswith(_GZIP_MAGIC)
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if compressed else stream
     except OSError as error:
-        yield InputError(f"{source}: {error.strerror or error}")
+        raise InputError(f"{source}: {error.strerror or error}") from None
     except (EOFError, zlib.error):
-        yield InputError(f"{source}: the compressed data is cut short or damaged")
+        raise InputError(f"{source}: the compressed data is cut short or damaged") from None
     except (InputError, UnicodeError) as error:
-        yield InputError(f"{source}: {error}")
-
-
-def _read_stream(stream: BinaryIO, name: str, input_format: str) -> Iterator[Document | InputError]:
-    stream = BufferedReader(stream)  # type: ignore[type-var]
-    if stream.peek().startswith(_GZIP_MAGIC):
-        stream = cast(BinaryIO, gzip.GzipFile(fileobj=stream))
-    if input_format == "text":
-        yield Document(name, read_whole(stream))
-    else:
-        yield from _LINE_READERS[input_format](read_lines(stream), name)
+        raise InputError(f"{source}: {error}") from None
 
 
 def _suffix(path: str) -> str:
@@ -132,13 +132,18 @@ def _walk(folder: str, everything: bool) -> Iterator[str | InputError]:
     for entry in entries:
         if entry.name.startswith((".", "~$")):  # hidden files, and Word's lock files
             continue
-        suffix = _suffix(entry.name)
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(entry.path, everything)
-        elif entry.is_file() and (
-            everything or suffix in _FORMAT_OF_SUFFIX or suffix in _UNREADABLE_SUFFIXES
-        ):
+        elif entry.is_file() and (everything or not _is_no_document(entry.name)):
             yield entry.path
+
+
+def _is_no_document(name: str) -> bool:
+    """Pictures and the like, and the feature files that lie beside Brown grids."""
+    import mimetypes
+
+    media = (mimetypes.guess_type(name)[0] or "").partition("/")[0]
+    return media in ("image", "audio", "video", "font") or _suffix(name) == ".feats"
 
 
 def _natural_order(name: str) -> tuple[list[str | int], str]:

@@ -6,23 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from entitygrid.document import MOST_CHARACTERS, Document, Integers, join_sentences
+from entitygrid.document import BROWN_FEATURES, MOST_CHARACTERS, Document, Integers, join_sentences
 from entitygrid.errors import InputError
 from entitygrid.grid import Grid
 from entitygrid.readers.encoding import check_line
-
-# The columns of `feats`, which are those of the Brown toolkit's extended grid.
-BROWN_FEATURES = (
-    "unlinkable",
-    "linkable",
-    "proper",
-    "entity_type",
-    "plural",
-    "never_pronominalised",
-    "pronominalised",
-    "modifiers",
-    "heads_phrase",
-)
 
 
 def _finite(number: str) -> float | None:
@@ -41,21 +28,30 @@ def read_jsonl(lines: Iterable[str], name: str) -> Iterator[Document | InputErro
             continue
         place = f"{name}:{number}"
         try:
-            check_line(line)
-            yield read_record(_DECODER.decode(line.lstrip("\ufeff")), place)
-        except json.JSONDecodeError as error:
-            cause = error.msg.removesuffix(" at")
-            yield InputError(f"{place}: broken JSON: {cause} at column {error.pos + 1}")
-        except RecursionError:
-            yield InputError(f"{place}: the JSON is nested too deeply")
-        except ValueError as error:
+            yield read_record(parse_line(line), place)
+        except InputError as error:
             yield InputError(f"{place}: {error}")
 
 
-def read_record(record: object, default_id: str) -> Document:
+def parse_line(line: str) -> dict[str, Any]:
+    """The object on one line of JSON Lines."""
+    check_line(line)
+    try:
+        record = _DECODER.decode(line.lstrip("\ufeff"))
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at")
+        raise InputError(f"broken JSON: {cause} at column {error.pos + 1}") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except ValueError:
+        raise InputError("a number has too many digits") from None
+    if not isinstance(record, dict):
+        raise InputError(f"expected an object on each line, found {type(record).__name__}")
+    return record
+
+
+def read_record(record: Mapping[str, Any], default_id: str) -> Document:
     """The document in a record with `sentences`, `text`, or `entities` and `grid`."""
-    if not isinstance(record, Mapping):
-        raise InputError(f"expected an object with a text, found {type(record).__name__}")
     given = {str(key).strip().lower(): value for key, value in record.items()} | dict(record)
     identifier = given.get("id", given.get("_id"))
     if isinstance(identifier, list | dict):
@@ -89,7 +85,7 @@ def _read_grid(given: Mapping[str, Any], sentences: list[str] | None) -> Grid:
 
 def _read_features(given: Mapping[str, Any], n_entities: int) -> dict[str, Integers]:
     features: dict[str, Integers] = {}
-    if given.get("feats"):
+    if given.get("feats") is not None and n_entities:
         table = _integers(given["feats"], (n_entities, len(BROWN_FEATURES)), "feats")
         features |= dict(zip(BROWN_FEATURES, table.T, strict=True))
     if isinstance(given.get("entity_features"), Mapping):

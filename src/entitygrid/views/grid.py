@@ -41,14 +41,7 @@ class DocumentGrid(Grid):
 
     def to_record(self) -> dict[str, Any]:
         """The grid as a JSON Lines record, which scores as the document does."""
-        return {
-            "id": self.id,
-            "n_sentences": self.n_sentences,
-            "sentences": self.sentences,
-            "entities": list(self.entities),
-            "grid": self.columns,
-            "entity_features": {name: values.tolist() for name, values in self.features.items()},
-        }
+        return {"id": self.id, "sentences": self.sentences} | super().to_record()
 
     def to_cells(self) -> Iterator[dict[str, Any]]:
         """A row of `CELL_COLUMNS` for each filled cell; sentences count from 1."""

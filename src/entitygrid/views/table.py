@@ -16,28 +16,31 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def table_lines(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """Yield the lines of a table. Numbers are set to the right, with four decimals."""
+def table_lines(
+    header: Sequence[str], rows: Iterable[Sequence[object]], decimals: int = 4
+) -> Iterator[str]:
+    """Yield the lines of a table. Numbers are set to the right."""
     rows = iter(rows)
     head = list(islice(rows, _ROWS_THAT_SET_WIDTHS))
     columns = list(zip(header, *head, strict=True))
     widths = [
-        min(_WIDEST_PADDING, max(_width(_cell(value)) for value in column)) for column in columns
+        min(_WIDEST_PADDING, max(_width(_cell(value, decimals)) for value in column))
+        for column in columns
     ]
     numeric = [not any(isinstance(value, str) for value in column[1:]) for column in columns]
     for row in chain([header], head, rows):
         cells = []
         for value, width, right in zip(row, widths, numeric, strict=True):
-            cell = _cell(value)
+            cell = _cell(value, decimals)
             padding = " " * (width - _width(cell))
             cells.append(padding + cell if right else cell + padding)
         yield "  ".join(cells).rstrip()
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, decimals: int) -> str:
     if value is None:
         return _NULL
-    return f"{value:.4f}" if isinstance(value, float) else printable(str(value))
+    return f"{value:.{decimals}f}" if isinstance(value, float) else printable(str(value))
 
 
 def _width(text: str) -> int:

@@ -1,26 +1,34 @@
-"""Rebuild the built-in tagger: `python -m entitygrid.training.build_tagger --help`."""
+"""Rebuild the built-in tagger: `python -m entitygrid.training.tagger --help`."""
 
 import logging
+import shutil
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import click
+import numpy as np
 import torch
 
 from entitygrid.annotate.lexicon import NETWORK_FILE, VOCABULARY_FILE, load_vocabulary
 from entitygrid.batch.workers import available_cores
 from entitygrid.evaluation.gum import is_open, read_gum
-from entitygrid.training.examples import Labeller, concatenate, gold_sentences, teacher_sentences
-from entitygrid.training.fit import Stage, fit
-from entitygrid.training.network import TaggerNetwork, export
-from entitygrid.training.teacher import label_shards, shard_path, training_sentences
-from entitygrid.training.vocabulary import build_vocabulary
+from entitygrid.training.tagger.examples import (
+    Labeller,
+    concatenate,
+    gold_sentences,
+    teacher_sentences,
+)
+from entitygrid.training.tagger.fit import Stage, fit
+from entitygrid.training.tagger.network import TaggerNetwork, export
+from entitygrid.training.tagger.teacher import label_shards, shard_path, training_sentences
+from entitygrid.training.tagger.vocabulary import build_vocabulary
 
 logger = logging.getLogger(__name__)
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
+_VECTORS_FILE = "vectors.npy"
 _COUNT = click.IntRange(min=1)
 # Fine-tuning mixes the teacher's sentences in, since GUM has no labels for entity types.
 _TEACHER_SHARDS_IN_FINE_TUNING = 4
@@ -68,23 +76,26 @@ def build_tagger(
         list(pool.map(partial(label_shards, corpus, teacher, parses), shares))
 
     logger.info("preparing examples")
-    words, word_vectors = build_vocabulary(sentences, vectors)
-    listing = "".join(f"{word}\n" for word in words)
-    (work / VOCABULARY_FILE).write_text(listing, encoding="utf-8")
+    if not (work / _VECTORS_FILE).exists():  # a checkpoint fits only the words that it began with
+        words, word_vectors = build_vocabulary(sentences, vectors)
+        (work / VOCABULARY_FILE).write_text(
+            "".join(f"{word}\n" for word in words), encoding="utf-8"
+        )
+        np.save(work / _VECTORS_FILE, word_vectors)
     label = Labeller(load_vocabulary(work))
     parsed = (list(teacher_sentences(shard_path(parses, number))) for number in range(shards))
     taught = [label(shard, gold=False) for shard in parsed if shard]
     gold = label(list(gold_sentences(gold_documents)), gold=True)
 
     torch.manual_seed(0)
-    network = TaggerNetwork(torch.from_numpy(word_vectors))
+    network = TaggerNetwork(torch.from_numpy(np.load(work / _VECTORS_FILE)))
     fit(network, concatenate(taught), Stage("distil", steps, learning_rate=4e-3), work)
     mixed = concatenate([gold] * _GOLD_REPEATS + taught[:_TEACHER_SHARDS_IN_FINE_TUNING])
     fit(network, mixed, Stage("fine-tune", gold_steps, learning_rate=6e-4), work)
 
     output.mkdir(parents=True, exist_ok=True)
     export(network, output / NETWORK_FILE)
-    (output / VOCABULARY_FILE).write_text(listing, encoding="utf-8")
+    shutil.copy(work / VOCABULARY_FILE, output)
     logger.info("done; use it with --annotator tagger:%s", output)
 
 

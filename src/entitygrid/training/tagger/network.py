@@ -1,6 +1,5 @@
 """The tagger's network: summed embeddings, two bidirectional LSTM layers, and linear heads."""
 
-import warnings
 from pathlib import Path
 
 import torch
@@ -11,7 +10,8 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from entitygrid.annotate.lexicon import AFFIX_BUCKETS, FEATURES, SHAPES
 from entitygrid.annotate.tagger import WORD_CLASSES
 from entitygrid.document import EntityType, Role
-from entitygrid.training.examples import MOST_SYNTAX_LABELS, UNLABELLED
+from entitygrid.training.export import to_onnx
+from entitygrid.training.tagger.examples import MOST_SYNTAX_LABELS, UNLABELLED
 
 _GRID_HEADS = (len(WORD_CLASSES), len(Role), len(EntityType))
 _ARC_WIDTH = 32
@@ -120,18 +120,8 @@ class _Shipped(nn.Module):
 
 def export(network: TaggerNetwork, path: Path) -> None:
     """Write the network as ONNX."""
-    example = (torch.zeros(3, 2, len(FEATURES), dtype=torch.int32), torch.tensor([3, 2]).int())
-    per_token = {0: "steps", 1: "sentences"}
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        # Only the tracing exporter maps packed sequences to the lengths input of ONNX's LSTM.
-        torch.onnx.export(
-            _Shipped(network).eval(),
-            example,
-            path,
-            dynamo=False,
-            opset_version=17,
-            input_names=["features", "lengths"],
-            output_names=["labels"],
-            dynamic_axes={"features": per_token, "lengths": {0: "sentences"}, "labels": per_token},
-        )
+    example = {
+        "features": (torch.zeros(3, 2, len(FEATURES), dtype=torch.int32), (0, 1)),
+        "lengths": (torch.tensor([3, 2], dtype=torch.int32), (0,)),
+    }
+    path.write_bytes(to_onnx(_Shipped(network), example))

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 
 from entitygrid.annotate.lexicon import UNKNOWN_WORD
-from entitygrid.training.examples import CASING_SHARES, Examples
-from entitygrid.training.network import TaggerNetwork
-from entitygrid.training.teacher import has_fast_bfloat16
+from entitygrid.training.tagger.examples import CASING_SHARES, Examples
+from entitygrid.training.tagger.network import TaggerNetwork
+from entitygrid.training.tagger.teacher import has_fast_bfloat16
 
 logger = logging.getLogger(__name__)
 

@@ -23,7 +23,7 @@ def torch():
 
 
 def test_the_exported_network_matches_the_trained_one(torch, tmp_path):
-    from entitygrid.training.network import TaggerNetwork, export
+    from entitygrid.training.tagger.network import TaggerNetwork, export
 
     torch.manual_seed(0)
     network = TaggerNetwork(torch.randn(50, 12)).eval()
@@ -48,7 +48,7 @@ def test_the_exported_network_matches_the_trained_one(torch, tmp_path):
 
 
 def test_labels_move_to_our_own_tokens(torch):
-    from entitygrid.training.examples import UNLABELLED, Labeller, gold_sentences
+    from entitygrid.training.tagger.examples import UNLABELLED, Labeller, gold_sentences
 
     glued = "SpaceAfter=No"
     text = conllu(
@@ -84,7 +84,7 @@ def test_the_build_command_makes_a_tagger_that_has_learnt(torch, tmp_path):
     arguments = (
         "corpus gum.tar.gz -o tagger --teacher en_core_web_sm --vectors ./vectors --shards 1"
     )
-    command = [sys.executable, "-m", "entitygrid.training.build_tagger", *arguments.split()]
+    command = [sys.executable, "-m", "entitygrid.training.tagger", *arguments.split()]
     subprocess.run([*command, "--steps", "500", "--gold-steps", "10"], cwd=tmp_path, check=True)
 
     grid = eg.grid(CASES["one-sentence-a"]["text"], annotator=f"tagger:{tmp_path / 'tagger'}")

@@ -1,0 +1,1 @@
+"""Distilling the built-in tagger."""
