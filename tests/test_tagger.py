@@ -1,6 +1,7 @@
 import random
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from samples import CASES, columns_of
 
 import entitygrid as eg
 from entitygrid.annotate import tagger, tokeniser
-from entitygrid.annotate.lexicon import SHIPPED_TAGGER, load_vocabulary
+from entitygrid.annotate.lexicon import SHIPPED_TAGGER, load_vocabulary, read_for_tagger
 from entitygrid.annotate.plurals import singular
 from entitygrid.annotate.tokens import split_run
 from entitygrid.evaluation.annotation import cell_counts, cell_figures, sentence_end_f1
@@ -87,7 +88,7 @@ def test_only_the_last_word_of_a_name_has_its_role():
     ],
 )
 def test_typography_does_not_reach_the_network(variant):
-    tokenise = tokeniser.Tokeniser(load_vocabulary())
+    tokenise = tokeniser.Tokeniser(partial(read_for_tagger, load_vocabulary()))
     plain = tokenise(["The café's owner didn't sell the fish (\"cod\")."])
     assert tokenise([variant]).features.tolist() == plain.features.tolist()
 
@@ -165,3 +166,17 @@ def test_accuracy_on_gum_is_above_spacy(shared):
     assert recall > 96.8
     assert right_role > 91.6
     assert sentence_end_f1(documents, annotator.split) > 98
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_mention"),
+    [
+        ("It snowed all night.", False),
+        ("By noon it had just started to drizzle.", False),
+        ("It doesn't often rain here.", False),
+        ("It stopped the mill.", True),
+        ("It was the rain.", True),
+    ],
+)
+def test_the_it_of_the_weather_is_no_mention(sentence, is_mention):
+    assert ("it" in eg.grid(sentence, pronouns="keep").entities) == is_mention

@@ -11,6 +11,7 @@ from functools import cached_property
 from entitygrid.annotate.lexicon import load_vocabulary
 from entitygrid.annotate.plurals import singular
 from entitygrid.annotate.tokens import JOINERS, can_be_entity, plain_spelling
+from entitygrid.annotate.weather import WEATHER_VERBS
 from entitygrid.document import Annotation, Kind, Mention, Role, Sentence, Word
 
 SUBJECT_LABELS = frozenset({"nsubj", "sb"})
@@ -23,11 +24,6 @@ _SPEAKER_OR_HEARER = re.compile(r"\bPerson=[12]")
 _BE = frozenset("be am is are was were been being 's 're 'm s".split())
 _FINITE_TAGS = frozenset({"VBD", "VBP", "VBZ", "MD"})
 _WH_TAGS = frozenset({"WDT", "WP", "WP$", "EX"})
-_WEATHER = frozenset(
-    stem + ending
-    for stem in ("rain", "snow", "hail", "drizzl", "thunder", "sleet")
-    for ending in ("", "s", "ed", "ing")
-)
 _RAISING = frozenset(
     "seem seems seemed appear appears appeared happens happened turns turned".split()
 )
@@ -167,7 +163,7 @@ class _Tree:
     def _has_dummy_subject(self, head: int) -> bool:
         """ClearNLP labels a dummy "it" like any subject, so its clause has to tell."""
         verb, children = self._form(head), self.children[head]
-        if verb in _WEATHER:
+        if verb in WEATHER_VERBS:
             return True
         # A clause before the verb is a quotation or a run-on sentence, not the real subject.
         that_clause, to_clause = (

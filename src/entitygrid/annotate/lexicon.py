@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 from zlib import crc32
 
-from entitygrid.annotate.tokens import ADDRESS
+from entitygrid.annotate.plurals import singular
+from entitygrid.annotate.tokens import ADDRESS, can_be_entity
 
 SHIPPED_TAGGER = Path(__file__).parent / "weights"
 VOCABULARY_FILE = "vocabulary.txt"
@@ -42,6 +43,13 @@ def token_features(token: str, vocabulary: dict[str, int]) -> tuple[int, ...]:
         crc32(spelling[-2:], 2) % AFFIX_BUCKETS,
         crc32(spelling[-3:], 3) % AFFIX_BUCKETS,
     )
+
+
+def read_for_tagger(vocabulary: dict[str, int], token: str) -> tuple[tuple[int, ...], list[str]]:
+    """The token's features, then whether it can be an entity; its lower case, and its singular."""
+    name = token.lower()
+    features = (*token_features(token, vocabulary), can_be_entity(token))
+    return features, [name, singular(name, vocabulary)]
 
 
 def shape(token: str) -> int:

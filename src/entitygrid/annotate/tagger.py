@@ -1,15 +1,22 @@
 """The built-in English annotator: a small network that reads one sentence at a time."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from entitygrid.annotate.lexicon import NETWORK_FILE, SHIPPED_TAGGER, load_vocabulary
+from entitygrid.annotate.lexicon import (
+    NETWORK_FILE,
+    SHIPPED_TAGGER,
+    load_vocabulary,
+    read_for_tagger,
+)
 from entitygrid.annotate.sentences import split_sentences
-from entitygrid.annotate.tokeniser import Tokeniser
+from entitygrid.annotate.tokeniser import Tokeniser, Tokens
 from entitygrid.annotate.tokens import JOINERS
+from entitygrid.annotate.weather import FILLERS, WEATHER_VERBS
 from entitygrid.arrays import ranges, slices_within
 from entitygrid.document import MENTION_FIELDS, Annotation, Integers, Kind, Role, Sentence
 from entitygrid.runtime import open_network
@@ -35,8 +42,9 @@ class Tagger:
 
     def __init__(self, folder: Path = SHIPPED_TAGGER) -> None:
         vocabulary = load_vocabulary(folder)
-        self._tokenise = Tokeniser(vocabulary)
+        self._tokenise = Tokeniser(partial(read_for_tagger, vocabulary))
         self._joiners = [vocabulary.get(mark, -1) for mark in JOINERS]
+        self._it = vocabulary.get("it", -1)
         self._network = open_network(folder / NETWORK_FILE)
 
     def split(self, text: str) -> list[Sentence]:
@@ -69,8 +77,12 @@ class Tagger:
 
     def _find_mentions(self, sentences: list[str], first_number: int) -> np.ndarray:
         tokens = self._tokenise(sentences)
-        labels = self._label(tokens.features, np.bincount(tokens.sentence))
-        found = np.flatnonzero((labels[:, 0] > 0) & tokens.can_be_entity)
+        features = np.ascontiguousarray(tokens.features[:, :-1])  # or each `take` copies it whole
+        labels = self._label(features, np.bincount(tokens.sentence))
+        for token in np.flatnonzero(features[:, 0] == self._it).tolist():
+            if _weather_follows(tokens, token):  # too rare in the training text to be learnt
+                labels[token, 0] = 0
+        found = np.flatnonzero((labels[:, 0] > 0) & (tokens.features[:, -1] > 0))
         word_class, role, entity_type = labels[found].T
         plural = _PLURAL[word_class]
         table = np.zeros(len(found), MENTION_FIELDS)
@@ -105,6 +117,17 @@ class Tagger:
             (output,) = self._network.run(None, inputs)
             labels[positions[real]] = output[real]
         return labels
+
+
+def _weather_follows(tokens: Tokens, subject: int) -> bool:
+    """Whether the next verb in the sentence is one such as "rains"."""
+    for token in range(subject + 1, len(tokens.form)):
+        word = tokens.names[2 * tokens.form[token]]
+        if tokens.sentence[token] != tokens.sentence[subject]:
+            break
+        if word not in FILLERS:
+            return word in WEATHER_VERBS
+    return False
 
 
 def _windows(lengths: Integers) -> tuple[Integers, Integers]:

@@ -11,12 +11,9 @@ from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from entitygrid.annotate.layout import LIST_MARKER, blank_controls
-from entitygrid.annotate.lexicon import FEATURES, token_features
-from entitygrid.annotate.plurals import singular
-from entitygrid.annotate.tokens import can_be_entity, split_run
+from entitygrid.annotate.tokens import split_run
 from entitygrid.arrays import ranges
 from entitygrid.document import Integers
 
@@ -24,6 +21,9 @@ from entitygrid.document import Integers
 _MOST_RUNS = 250_000
 _MOST_CHARACTERS = 4_000_000
 _OTHER_SPACE = re.compile(r"[^\S ]")
+
+# Gives a form's features and its names, the same number of each for every form.
+Describe = Callable[[str], tuple[Sequence[int], Sequence[str]]]
 
 
 class Tokens(NamedTuple):
@@ -33,9 +33,8 @@ class Tokens(NamedTuple):
     start: Integers
     end: Integers
     features: Integers
-    can_be_entity: NDArray[np.bool_]
     form: Integers
-    names: list[str]  # form f is `names[2 * f]` in lower case; its singular follows
+    names: list[str]  # every form's names in turn
 
 
 class _Numbering(dict[str, int]):
@@ -53,8 +52,8 @@ class _Numbering(dict[str, int]):
 class Tokeniser:
     """Tokenises batches of sentences; safe to share between threads."""
 
-    def __init__(self, vocabulary: dict[str, int]) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, describe: Describe) -> None:
+        self._describe, self._n_features = describe, len(describe("a")[0])
         self._lock = Lock()
         self._forget()
 
@@ -74,7 +73,7 @@ class Tokeniser:
                 raise
             first, count, length = _take_rows(self._run_rows, 3, numbers).T
             form, start, end = _take_rows(self._token_rows, 3, ranges(first, count)).T
-            described = _take_rows(self._form_rows, len(FEATURES) + 1, form)
+            features = _take_rows(self._form_rows, self._n_features, form)
             names = self._names
         run_start = (length + 1).cumsum() - length - 1
         widths = np.fromiter(map(len, sentences), np.intp, len(sentences)) + 1
@@ -83,16 +82,14 @@ class Tokeniser:
         per_sentence = np.diff(position.searchsorted(sentence_start), append=len(position))
         sentence = np.arange(len(sentences)).repeat(per_sentence)
         offset = position - sentence_start[sentence]
-        features = np.ascontiguousarray(described[:, :-1])  # or each `take` copies it whole
-        nameable = described[:, -1].astype(bool)
-        return Tokens(sentence, offset + start, offset + end, features, nameable, form, names)
+        return Tokens(sentence, offset + start, offset + end, features, form, names)
 
     def _forget(self) -> None:
         self._runs = _Numbering(self._learn_run)
         self._forms = _Numbering(self._learn_form)
         self._run_rows = array("i")  # first token, number of tokens, length
         self._token_rows = array("i")  # form, start, end
-        self._form_rows = array("i")  # the features, then whether it can be an entity
+        self._form_rows = array("i")
         self._names: list[str] = []
         self._characters = 0
 
@@ -104,9 +101,9 @@ class Tokeniser:
             self._token_rows.extend((self._forms[form], start, end))
 
     def _learn_form(self, form: str) -> None:
-        name = form.lower()
-        self._form_rows.extend((*token_features(form, self._vocabulary), can_be_entity(form)))
-        self._names += (name, singular(name, self._vocabulary))
+        features, names = self._describe(form)
+        self._form_rows.extend(features)
+        self._names += names
 
 
 def _take_rows(table: "array[int]", width: int, rows: Integers) -> Integers:

@@ -3,6 +3,7 @@
 import random
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from entitygrid.annotate.dependencies import find_mentions
-from entitygrid.annotate.lexicon import shape
+from entitygrid.annotate.lexicon import read_for_tagger, shape
 from entitygrid.annotate.spacy_parser import doc_words
 from entitygrid.annotate.tagger import WORD_CLASSES
 from entitygrid.annotate.tokeniser import Tokeniser
@@ -85,7 +86,7 @@ class Labeller:
     """Carries a parse's labels over to our own tokens."""
 
     def __init__(self, vocabulary: dict[str, int]) -> None:
-        self._tokenise = Tokeniser(vocabulary)
+        self._tokenise = Tokeniser(partial(read_for_tagger, vocabulary))
         self._tags: dict[str, int] = {}
         self._relations: dict[str, int] = {}
 
@@ -101,14 +102,14 @@ class Labeller:
             forms += [sentence.text[start:end] for start, end in own]
             first += length
         table = np.array(labels, np.int16)
-        table[~tokens.can_be_entity, :3] = (0, UNLABELLED, UNLABELLED)
+        table[tokens.features[:, -1] == 0, :3] = (0, UNLABELLED, UNLABELLED)
         if gold:
             table[:, 2:] = UNLABELLED
         shapes = {form: _shapes(plain_spelling(form)) for form in set(forms)}
         recased = np.array([shapes[form] for form in forms], np.int8)
         usable = lengths <= _LONGEST_EXAMPLE
         kept = usable.repeat(lengths)
-        return Examples(lengths[usable], tokens.features[kept], recased[kept], table[kept])
+        return Examples(lengths[usable], tokens.features[kept, :-1], recased[kept], table[kept])
 
     def _label(self, words: Sequence[Word], starts: list[int], gold: bool) -> list[tuple[int, ...]]:
         mentions = dict(find_mentions(words))
