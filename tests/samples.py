@@ -1,6 +1,7 @@
 """Inputs that several test modules share."""
 
 import json
+import random
 from itertools import product
 from pathlib import Path
 
@@ -63,3 +64,46 @@ def conllu(*sentences):
             )
         lines.append("")
     return "\n".join(lines) + "\n"
+
+
+def write_records(name, records):
+    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+    return name
+
+
+_THINGS = """farmer barn horse cart market baker oven loaf sailor boat harbour storm teacher pupil
+lesson school doctor patient nurse garden painter canvas museum judge""".split()
+_STEPS = ("First the", "Then the", "Next the", "Later the", "Soon the", "Finally the")
+
+
+def chain_stories(count, seed=0):
+    """Texts in which each object becomes the next subject, so that their order can be learnt."""
+    rng, stories = random.Random(seed), []
+    for number in range(count):
+        things = rng.sample(_THINGS, len(_STEPS) + 1)
+        pairs = zip(_STEPS, things, things[1:], strict=False)
+        sentences = [
+            f"{step} {one} {rng.choice(['saw', 'found'])} the {other}."
+            for step, one, other in pairs
+        ]
+        stories.append({"id": f"story-{number}", "sentences": sentences})
+    return stories
+
+
+def warc_record(name, body, wet=False):
+    """A WARC response that holds a page, or a WET record that holds a text."""
+    payload = (
+        body.encode()
+        if wet
+        else f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{body}".encode()
+    )
+    headers = {
+        "WARC-Type": "conversion" if wet else "response",
+        "WARC-Record-ID": f"<urn:uuid:{name}>",
+        "WARC-TREC-ID": name,
+        "WARC-Date": "2020-01-01T00:00:00Z",
+        "Content-Type": "text/plain" if wet else "application/http; msgtype=response",
+        "Content-Length": len(payload),
+    }
+    head = "".join(f"{key}: {value}\r\n" for key, value in headers.items())
+    return f"WARC/1.0\r\n{head}\r\n".encode() + payload + b"\r\n\r\n"

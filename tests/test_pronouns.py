@@ -42,9 +42,11 @@ def test_antecedents(text, entity, column):
 
 def test_each_order_is_resolved_afresh():
     model = eg.load_model("entity-graph")
-    analyses = Pipeline(pronouns="resolve").analyse([read_record({"sentences": SENTENCES}, "")])
+    analyses = Pipeline(pronouns="resolve").analyse(
+        [read_record({"sentences": SENTENCES}, "")], ["grid"]
+    )
     orders = list(permutations(range(4)))
     written_that_way = [{"sentences": [SENTENCES[i] for i in order]} for order in orders]
-    expected = eg.score(written_that_way, pronouns="resolve")
+    expected = eg.score(written_that_way, model, pronouns="resolve")
     assert model.score(model.prepare(analyses)[0], orders) == expected
     assert expected[0] > expected[-1]
