@@ -68,7 +68,7 @@ def released_grids(folder: Path) -> Corpus:
 def task_of(folder: Path, source: str, split: str) -> tuple[Corpus, Pairs]:
     """The corpus, and the pairs to test on."""
     corpus = released_grids(folder) if source == "grids" else read_corpus(folder / "docs.jsonl.gz")
-    return corpus, make_pairs(corpus.split(split), Pipeline(), words=True)
+    return corpus, make_pairs(corpus.split(split), Pipeline(), needs=["words"])
 
 
 def run(arguments: Namespace, name: str, source: str, spec: str, seed: int) -> Outcome:

@@ -70,7 +70,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     corpus = Corpus.read([str(parser.parse_args().data / "wsj" / "docs.jsonl.gz")])
-    pairs = make_pairs(corpus.split("train"), Pipeline(), words=False)
+    pairs = make_pairs(corpus.split("train"), Pipeline(), needs=["grid"])
     torch.set_num_threads(1)
     fast = {
         model: fast_epoch_seconds(model, pairs) for model in (GridCNN(), GridCNN(extended=True))

@@ -60,7 +60,7 @@ def trained(
     saved = folder / f"{spec}-{seed}"
     if not saved.exists():
         train, dev = (
-            make_pairs(split, Pipeline(), words=recipe.needs == "words", seed=seed)
+            make_pairs(split, Pipeline(), needs=[recipe.needs], seed=seed)
             for split in corpus.train_and_dev(seed)
         )
         save_model(train_model(recipe, Job(train, dev, seed, start_from=start_from)), saved)

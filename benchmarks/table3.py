@@ -37,7 +37,7 @@ def run(arguments: Namespace, spec: str, seed: int) -> tuple[Outcome, Outcome]:
     corpus = read_corpus(arguments.data / "wsj" / "docs.jsonl.gz")
     model, test = trained(spec, corpus, seed, arguments.work / "wsj"), corpus.split(arguments.split)
     pairs, insertion = (
-        make(test, Pipeline(), words=False) for make in (make_pairs, make_insertion)
+        make(test, Pipeline(), needs=["grid"]) for make in (make_pairs, make_insertion)
     )
     return outcome_of(pairs, model), outcome_of(insertion, model)
 

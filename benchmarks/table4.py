@@ -42,7 +42,7 @@ def run(arguments: Namespace, label: str, seed: int) -> Outcome:
         wsj = read_corpus(arguments.data / "wsj" / "docs.jsonl.gz")
         start = trained(spec, wsj, seed, arguments.work / "wsj").weights
         model = trained(spec, corpus, seed, arguments.work / "wsj-duc", start)
-    return outcome_of(make_pairs(corpus.split(arguments.split), Pipeline(), words=False), model)
+    return outcome_of(make_pairs(corpus.split(arguments.split), Pipeline(), needs=["grid"]), model)
 
 
 def main() -> None:

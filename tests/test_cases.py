@@ -4,6 +4,7 @@ import pytest
 from samples import CASES, columns_of
 
 import entitygrid as eg
+from entitygrid.models.specs import DEFAULT_MODEL
 
 
 def expecting(key):
@@ -44,7 +45,7 @@ def test_same_as(text, expected):
 @expecting("undefined")
 def test_undefined(text, expected):
     (row,) = eg.score_rows(text)
-    assert (row["entity-graph"] is None) == expected
+    assert (row[DEFAULT_MODEL] is None) == expected
     assert row["note"]
 
 

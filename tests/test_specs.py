@@ -22,7 +22,7 @@ def test_spacing_case_quotes_and_order_do_not_matter():
 @pytest.mark.parametrize(
     ("spec", "message"),
     [
-        ("entity-grph", "unknown model 'entity-grph'; choose from entity-graph, entropy"),
+        ("entity-grph", "unknown model 'entity-grph'; choose from .*entity-graph, entropy"),
         ("entropy(order=3)", "must be one of 0, 1, 2, not '3'"),
         ("entropy(order=true)", "must be one of 0, 1, 2"),
         ("entropy(k=1)", "no setting 'k'; it takes order"),

@@ -10,11 +10,12 @@ from samples import CASES, columns_of
 
 import entitygrid as eg
 from entitygrid.annotate import tagger, tokeniser
-from entitygrid.annotate.lexicon import SHIPPED_TAGGER, load_vocabulary, read_for_tagger
+from entitygrid.annotate.lexicon import read_for_tagger
 from entitygrid.annotate.plurals import singular
 from entitygrid.annotate.tokens import split_run
 from entitygrid.evaluation.annotation import cell_counts, cell_figures, sentence_end_f1
 from entitygrid.evaluation.gum import read_gum
+from entitygrid.vocabulary import SHIPPED_TAGGER, load_vocabulary
 
 TEXTS = [case["text"] for case in CASES.values()]
 CLEAN = CASES["clean-a"]["text"]

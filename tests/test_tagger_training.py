@@ -10,9 +10,10 @@ import pytest
 from samples import CASES, conllu
 
 import entitygrid as eg
-from entitygrid.annotate.lexicon import AFFIX_BUCKETS, SHAPES, load_vocabulary
+from entitygrid.annotate.lexicon import AFFIX_BUCKETS, SHAPES
 from entitygrid.readers.conllu import read_conllu
 from entitygrid.runtime import open_network
+from entitygrid.vocabulary import load_vocabulary
 
 pytestmark = pytest.mark.extras
 

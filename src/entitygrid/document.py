@@ -183,8 +183,7 @@ class Document:
     fields: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if len(self.text or "") + len(self.title or "") > MOST_CHARACTERS:
-            raise InputError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
+        check_length(len(self.text or "") + len(self.title or ""))
 
     @property
     def size(self) -> int:
@@ -192,12 +191,23 @@ class Document:
         return len(self.text or "") + (0 if self.grid is None else 16 * len(self.grid.entity))
 
 
+def check_length(characters: int) -> None:
+    """Refuse a document that is over the limit."""
+    if characters > MOST_CHARACTERS:
+        raise InputError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
+
+
+def column_key(name: object) -> str:
+    """A field's name without its case, spaces, underscores and byte-order mark."""
+    return "".join(str(name)[:200].casefold().replace("_", "").replace("\ufeff", "").split())
+
+
 def field_of(fields: Mapping[str, Any], name: str) -> Any:
     """A record's value for `name`, in whatever case or spacing its key was typed; else None."""
     if name in fields:
         return fields[name]
-    plain = name.strip().lower()
-    return next((value for key, value in fields.items() if str(key).strip().lower() == plain), None)
+    plain = column_key(name)
+    return next((value for key, value in fields.items() if column_key(key) == plain), None)
 
 
 def join_sentences(texts: Sequence[str]) -> tuple[str, list[Sentence]]:

@@ -13,6 +13,10 @@ class InputError(EntitygridError, ValueError):
     """A file or record that cannot be read."""
 
 
+class UnreachableError(InputError):
+    """A file that the system would not give us, and might another time."""
+
+
 def missing_extra(purpose: str, extra: str) -> UsageError:
     """The error for a feature whose optional dependencies are not installed."""
     return UsageError(

@@ -1,22 +1,28 @@
 """Choose an annotator by name, and run documents of any form through it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Protocol
 
 from entitygrid.annotate.dependencies import annotate_parse
-from entitygrid.annotate.lexicon import NETWORK_FILE, VOCABULARY_FILE
+from entitygrid.annotate.lexicon import NETWORK_FILE
+from entitygrid.annotate.sentences import split_sentences
 from entitygrid.annotate.spacy_parser import SpacyAnnotator
 from entitygrid.annotate.tagger import Tagger
 from entitygrid.document import Annotation, Document, Sentence
 from entitygrid.errors import UsageError
+from entitygrid.vocabulary import VOCABULARY_FILE
 
 BUILT_IN = "builtin"
 
 
 class Annotator(Protocol):
     """A front end for text. It annotates each sentence without sight of any other."""
+
+    @property
+    def english(self) -> bool:
+        """Whether it is for English."""
 
     def split(self, text: str) -> list[Sentence]:
         """Find the sentences of a text."""
@@ -40,26 +46,38 @@ def load_annotator(name: str) -> Annotator:
     raise UsageError(f"unknown annotator {name!r}; choose {BUILT_IN}, spacy:NAME or tagger:FOLDER")
 
 
-def annotate_documents(documents: Sequence[Document], annotator_name: str) -> list[Annotation]:
-    """Annotate documents that have text. One that came with a parse needs no annotator."""
-    unparsed = [document for document in documents if document.parse is None]
-    tagged: Iterator[Annotation] = iter(())
-    if unparsed:
-        annotator = load_annotator(annotator_name)
-        tagged = iter(annotator.annotate([_segment(document, annotator) for document in unparsed]))
+def annotate_documents(
+    documents: Sequence[Document], annotator_name: str, found: Sequence[Annotation] | None = None
+) -> list[Annotation]:
+    """Annotate documents, whose sentences may have been `found`. A parse needs no annotator."""
+    found = [find_sentences(d, annotator_name) for d in documents] if found is None else found
+    unparsed = [
+        (a.text, a.sentences) for d, a in zip(documents, found, strict=True) if d.parse is None
+    ]
+    tagged = iter(load_annotator(annotator_name).annotate(unparsed) if unparsed else ())
     return [
-        next(tagged)
-        if document.parse is None
-        else annotate_parse(document.text or "", document.sentences or (), document.parse)
-        for document in documents
+        next(tagged) if d.parse is None else annotate_parse(a.text, a.sentences, d.parse)
+        for d, a in zip(documents, found, strict=True)
     ]
 
 
-def _segment(document: Document, annotator: Annotator) -> tuple[str, Sequence[Sentence]]:
+def knows_only_english(annotator_name: str) -> bool:
+    """Whether the annotator would misread any other language."""
+    return annotator_name == BUILT_IN or load_annotator(annotator_name).english
+
+
+def find_sentences(document: Document, annotator_name: str) -> Annotation:
+    """The document's sentences, with no mentions."""
+    return Annotation.from_mentions(*_segment(document, annotator_name), [])
+
+
+def _segment(document: Document, annotator_name: str) -> tuple[str, Sequence[Sentence]]:
     text = document.text or ""
     if document.sentences is not None:
         return text, document.sentences
-    sentences = annotator.split(text)
+    # The built-in splitter needs no network, so the tagger is left unloaded.
+    split = split_sentences if annotator_name == BUILT_IN else load_annotator(annotator_name).split
+    sentences = split(text)
     if not document.title:
         return text, sentences
     title, shift = Sentence(0, len(document.title), True, True), len(document.title) + 2

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from entitygrid.annotate.lexicon import load_vocabulary
 from entitygrid.annotate.plurals import singular
 from entitygrid.annotate.tokens import JOINERS, can_be_entity, plain_spelling
 from entitygrid.annotate.weather import WEATHER_VERBS
 from entitygrid.document import Annotation, Kind, Mention, Role, Sentence, Word
+from entitygrid.vocabulary import load_vocabulary
 
 SUBJECT_LABELS = frozenset({"nsubj", "sb"})
 _PASSIVE_SUBJECTS = frozenset({"nsubj:pass", "nsubjpass"})

@@ -15,6 +15,8 @@ from entitygrid.document import Annotation, EntityType, Integers, Kind, Role
 from entitygrid.grid import Grid, rows_in_sequence
 
 Pronouns = Literal["drop", "keep", "resolve"]
+# What a model reads: a grid, words that the tagger has marked, or only the sentences' text.
+Needs = Literal["grid", "words", "sentences"]
 PRONOUN_MODES: tuple[Pronouns, ...] = get_args(Pronouns)
 
 
@@ -25,6 +27,8 @@ class Analysis:
     annotation: Annotation | None = None
     given_grid: Grid | None = None
     pronouns: Pronouns = "drop"
+    language: str | None = None  # of the words, if it is not English
+    refusal: str | None = None  # why the words were not annotated
 
     @cached_property
     def grid(self) -> Grid:
@@ -33,6 +37,19 @@ class Analysis:
             return self.given_grid
         assert self.annotation is not None
         return self._build(self.annotation.table, len(self.annotation.sentences))
+
+    @property
+    def n_sentences(self) -> int:
+        """How many sentences the document has."""
+        if self.given_grid is not None:
+            return self.given_grid.n_sentences
+        return len(self.annotation.sentences) if self.annotation else 0
+
+    @property
+    def words(self) -> Annotation | None:
+        """The annotation, unless a given grid has another number of sentences."""
+        matches = self.annotation and len(self.annotation.sentences) == self.n_sentences
+        return self.annotation if matches else None
 
     @property
     def depends_on_order(self) -> bool:

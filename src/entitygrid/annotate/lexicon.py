@@ -1,15 +1,11 @@
-"""The tagger's vocabulary, and the features that it reads from a token."""
+"""The features that the tagger reads from a token."""
 
 import re
-from functools import cache
-from pathlib import Path
 from zlib import crc32
 
 from entitygrid.annotate.plurals import singular
 from entitygrid.annotate.tokens import ADDRESS, can_be_entity
 
-SHIPPED_TAGGER = Path(__file__).parent / "weights"
-VOCABULARY_FILE = "vocabulary.txt"
 NETWORK_FILE = "tagger.onnx"
 
 UNKNOWN_WORD = 0
@@ -18,13 +14,6 @@ LOWER, TITLE, UPPER, MIXED, ONE_CAPITAL, WITH_DIGITS, NO_LETTERS, WEB_ADDRESS = 
 FEATURES = ("word", "shape", "prefix", "suffix", "long suffix")
 
 _DIGIT = re.compile(r"\d")
-
-
-@cache
-def load_vocabulary(folder: Path = SHIPPED_TAGGER) -> dict[str, int]:
-    """Each known word's row in the network, from 1, commonest first."""
-    words = (folder / VOCABULARY_FILE).read_text(encoding="utf-8").split()
-    return dict(zip(words, range(1, len(words) + 1), strict=True))
 
 
 def vocabulary_key(token: str) -> str:

@@ -14,7 +14,7 @@ from entitygrid.document import Annotation, EntityType, Sentence, Word
 from entitygrid.errors import UsageError, missing_extra
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Span
 
 _ENTITY_TYPES = {
     label: entity_type
@@ -55,9 +55,14 @@ class SpacyAnnotator:
                 f"the spaCy pipeline {name!r} has no dependency parser to find roles with"
             )
 
+    @property
+    def english(self) -> bool:
+        """Whether it is for English."""
+        return self._nlp.lang == "en"
+
     def split(self, text: str) -> list[Sentence]:
         """Find sentences: by our rules in English, and by the pipeline's parser otherwise."""
-        if self._nlp.lang == "en":
+        if self.english:
             return split_sentences(text)
         sentences = []
         for block in split_blocks(text):
@@ -101,17 +106,17 @@ class SpacyAnnotator:
         """Tokenise a span with plain spaces and quotes; give each character's place in `text`."""
         offsets = [match.start() for match in _CHARACTER_OR_SPACES.finditer(text, start, end)]
         plain = re.sub(r"\s+", " ", text[start:end])
-        if self._nlp.lang == "en":
+        if self.english:
             plain = plain.translate(_PLAIN_QUOTES)
         return self._nlp.make_doc(plain), offsets
 
 
-def doc_words(doc: Doc, offsets: Sequence[int], first_index: int = 0) -> list[Word]:
+def doc_words(doc: Doc | Span, offsets: Sequence[int], first_index: int = 0) -> list[Word]:
     """The words of a parsed `Doc` whose characters lie at `offsets` in the original text."""
     return [
         Word(
             token.text,
-            "" if doc.lang_ == "en" else token.lemma_,  # English is named as the tagger names it
+            "" if token.lang_ == "en" else token.lemma_,  # English is named as the tagger names it
             token.pos_,
             token.tag_,
             str(token.morph),

@@ -7,12 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from entitygrid.annotate.lexicon import (
-    NETWORK_FILE,
-    SHIPPED_TAGGER,
-    load_vocabulary,
-    read_for_tagger,
-)
+from entitygrid.annotate.lexicon import NETWORK_FILE, read_for_tagger
 from entitygrid.annotate.sentences import split_sentences
 from entitygrid.annotate.tokeniser import Tokeniser, Tokens
 from entitygrid.annotate.tokens import JOINERS
@@ -20,6 +15,7 @@ from entitygrid.annotate.weather import FILLERS, WEATHER_VERBS
 from entitygrid.arrays import ranges, slices_within
 from entitygrid.document import MENTION_FIELDS, Annotation, Integers, Kind, Role, Sentence
 from entitygrid.runtime import open_network
+from entitygrid.vocabulary import SHIPPED_TAGGER, load_vocabulary
 
 # The network's word classes as (kind, plural). Class 0 is any word that is not a mention.
 WORD_CLASSES = (
@@ -39,6 +35,8 @@ _CHARACTERS_PER_PASS = 1_000_000
 
 class Tagger:
     """Finds sentences, then nouns and pronouns with their roles and entity types."""
+
+    english = True
 
     def __init__(self, folder: Path = SHIPPED_TAGGER) -> None:
         vocabulary = load_vocabulary(folder)

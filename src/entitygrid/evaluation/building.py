@@ -3,19 +3,20 @@
 import math
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from entitygrid.annotate.entities import Analysis
+from entitygrid.annotate.entities import Analysis, Needs
 from entitygrid.document import Document, Floats, field_of
 from entitygrid.errors import InputError
-from entitygrid.evaluation.corpus import Corpus
+from entitygrid.evaluation.corpus import Corpus, Judgement
 from entitygrid.evaluation.tasks import Insertion, Pairs, Ratings
 from entitygrid.pipeline import Pipeline, in_batches
 from entitygrid.readers.tables import read_number
 
 PERMUTATIONS = 20
+_RIVALS = 6  # lower-rated documents that each is compared with
 MOST_SENTENCES_TO_INSERT = 500  # n² orders of n sentences each
 
 
@@ -23,7 +24,7 @@ def make_pairs(
     corpus: Corpus,
     pipeline: Pipeline,
     *,
-    words: bool,
+    needs: Collection[Needs],
     seed: int = 0,
     permutations: int | None = None,
 ) -> Pairs:
@@ -32,8 +33,8 @@ def make_pairs(
     Shuffles are the document's own `permutations`, or 20 random ones; `permutations` caps both.
     """
     given = [_given_permutations(document) for document in corpus.documents]
-    analyses = _analyse(corpus, pipeline, words)
-    orders: list[list[Sequence[int]]] = [[range(a.grid.n_sentences)] for a in analyses]
+    analyses = _analyse(corpus, pipeline, needs)
+    orders: list[list[Sequence[int]]] = [[range(a.n_sentences)] for a in analyses]
     if corpus.judgements is not None:
         numbers = {document.id: number for number, document in enumerate(corpus.documents)}
         pairs = [
@@ -53,24 +54,24 @@ def make_pairs(
     return Pairs(corpus.documents, analyses, orders, *np.array(pairs).T)
 
 
-def make_insertion(corpus: Corpus, pipeline: Pipeline, *, words: bool) -> Insertion:
+def make_insertion(corpus: Corpus, pipeline: Pipeline, *, needs: Collection[Needs]) -> Insertion:
     """The insertion task on the documents that have two sentences or more."""
-    documents, analyses = _long_enough(corpus, _analyse(corpus, pipeline, words))
+    documents, analyses = _long_enough(corpus, _analyse(corpus, pipeline, needs))
     for document, analysis in zip(documents, analyses, strict=True):
-        if analysis.grid.n_sentences > MOST_SENTENCES_TO_INSERT:
+        if analysis.n_sentences > MOST_SENTENCES_TO_INSERT:
             raise InputError(
                 f"{document.id}: over insertion's limit of {MOST_SENTENCES_TO_INSERT} sentences"
             )
     return Insertion(documents, analyses)
 
 
-def make_ratings(corpus: Corpus, pipeline: Pipeline, *, words: bool) -> Ratings:
+def make_ratings(corpus: Corpus, pipeline: Pipeline, *, needs: Collection[Needs]) -> Ratings:
     """The rating task on the documents that have a `rating` and two sentences or more."""
-    rated = [document for document in corpus.documents if not math.isnan(_rating(document))]
+    rated = list(filter(is_rated, corpus.documents))
     if not rated:
         raise InputError(f"{corpus.name}: no document has a rating; for judged pairs, add --pairs")
     usable = Corpus(corpus.name, rated)
-    documents, analyses = _long_enough(usable, _analyse(usable, pipeline, words))
+    documents, analyses = _long_enough(usable, _analyse(usable, pipeline, needs))
     ratings = np.array([_rating(document) for document in documents])
     if not np.ptp(ratings):
         raise InputError(f"{corpus.name}: every document has the same rating")
@@ -80,14 +81,32 @@ def make_ratings(corpus: Corpus, pipeline: Pipeline, *, words: bool) -> Ratings:
     )
 
 
-def _analyse(corpus: Corpus, pipeline: Pipeline, words: bool) -> list[Analysis]:
-    return [
-        a for batch in in_batches(corpus.documents) for a in pipeline.analyse(batch, words=words)
-    ]
+def is_rated(document: Document) -> bool:
+    """Whether the document has a `rating`."""
+    return not math.isnan(_rating(document))
+
+
+def pairs_from_ratings(corpus: Corpus, seed: int) -> Corpus:
+    """Judge each rated document better than a few with lower ratings, in its `group` if any."""
+    rated, rng = sorted(filter(is_rated, corpus.documents), key=_rating), random.Random(seed)
+    ratings, judgements = np.array([_rating(document) for document in rated]), []
+    for members in _members(rated, ratings, "group") or [list(range(len(rated)))]:
+        for member, lower in zip(
+            members, ratings[members].searchsorted(ratings[members]), strict=True
+        ):
+            for rival in rng.sample(range(lower), min(lower, _RIVALS)):
+                judgements.append(Judgement(rated[member].id, rated[members[rival]].id, {}))
+    if not judgements:
+        raise InputError(f"{corpus.name}: train and dev each need documents with different ratings")
+    return Corpus(corpus.name, rated, judgements)
+
+
+def _analyse(corpus: Corpus, pipeline: Pipeline, needs: Collection[Needs]) -> list[Analysis]:
+    return [a for batch in in_batches(corpus.documents) for a in pipeline.analyse(batch, needs)]
 
 
 def _long_enough(corpus: Corpus, analyses: list[Analysis]) -> tuple[list[Document], list[Analysis]]:
-    kept = [number for number, analysis in enumerate(analyses) if analysis.grid.n_sentences >= 2]
+    kept = [number for number, analysis in enumerate(analyses) if analysis.n_sentences >= 2]
     if not kept:
         raise InputError(f"{corpus.name}: no document has two sentences")
     return [corpus.documents[number] for number in kept], [analyses[number] for number in kept]

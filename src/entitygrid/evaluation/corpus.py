@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from entitygrid.document import Document, field_of
 from entitygrid.errors import InputError, UsageError
 from entitygrid.readers.inputs import read_inputs
+from entitygrid.readers.items import Reading
 from entitygrid.readers.tables import read_rows
 
 EVERY_SPLIT = "all"
@@ -37,11 +38,11 @@ class Corpus:
 
     @staticmethod
     def read(
-        data: Sequence[str], pairs: str | None = None, input_format: str | None = None
+        data: Sequence[str], pairs: str | None = None, reading: Reading | None = None
     ) -> "Corpus":
         """Read a corpus whole. Any fault refuses it, since a figure on part of one misleads."""
         documents = []
-        for item in read_inputs(data, input_format):
+        for item in read_inputs(data, reading or Reading()):
             if isinstance(item, InputError):
                 raise item
             documents.append(item)

@@ -10,6 +10,7 @@ from entitygrid.document import Floats
 from entitygrid.evaluation.statistics import bootstrap_interval, paired_p_value
 from entitygrid.evaluation.tasks import Outcome, Task
 from entitygrid.models.base import Model, Undefined
+from entitygrid.pipeline import prepare_each, score_prepared
 
 
 def score_task(
@@ -17,8 +18,8 @@ def score_task(
 ) -> tuple[Floats, str | None]:
     """Every candidate's score, and the reason if not one of them is defined."""
     parts, reason = [], None
-    for number, prepared in enumerate(model.prepare(task.analyses)):
-        scores = model.score(prepared, task.sequences(number))
+    for number, prepared in enumerate(prepare_each(model, task.analyses)):
+        scores = score_prepared(model, prepared, task.sequences(number))
         reason = reason or next((s.reason for s in scores if isinstance(s, Undefined)), None)
         parts.append([math.nan if isinstance(score, Undefined) else score for score in scores])
         on_document()

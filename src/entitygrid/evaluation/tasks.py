@@ -56,6 +56,11 @@ class Pairs(Task):
     worse: Integers
     owner: Integers
 
+    @property
+    def judged(self) -> bool:
+        """Whether the pairs are of different documents, which are then numbered as candidates."""
+        return all(len(orders) == 1 for orders in self.orders)
+
     def sequences(self, number: int) -> Iterable[Sequence[int]]:
         """The document as written, then any shuffles."""
         return self.orders[number]
@@ -83,7 +88,7 @@ class Insertion(Task):
 
     def sequences(self, number: int) -> Iterator[Sequence[int]]:
         """For each sentence in turn, the n orders with it in each place."""
-        n = self.analyses[number].grid.n_sentences
+        n = self.analyses[number].n_sentences
         place, position = np.ogrid[:n, :n]
         among_the_rest = position - (position > place)
         for moved in range(n):
@@ -93,7 +98,7 @@ class Insertion(Task):
 
     def judge(self, scores: Floats) -> Outcome:
         """Credit 1/t when the true place is among the t best; average by document."""
-        sizes = [analysis.grid.n_sentences for analysis in self.analyses]
+        sizes = [analysis.n_sentences for analysis in self.analyses]
         credits = []
         for n, flat in zip(sizes, np.split(scores, np.square(sizes).cumsum()[:-1]), strict=True):
             table = flat.reshape(n, n)
@@ -118,7 +123,7 @@ class Ratings(Task):
 
     def sequences(self, number: int) -> Iterable[Sequence[int]]:
         """The document as written."""
-        return [range(self.analyses[number].grid.n_sentences)]
+        return [range(self.analyses[number].n_sentences)]
 
     def judge(self, scores: Floats) -> Outcome:
         """Spearman's ρ averaged over groups, and Kendall's τ over systems; else over all."""

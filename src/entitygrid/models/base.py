@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
-from entitygrid.annotate.entities import Analysis
+from entitygrid.annotate.entities import Analysis, Needs
+from entitygrid.document import Floats
 from entitygrid.grid import Grid
 
 Prepared = TypeVar("Prepared")
@@ -31,7 +32,10 @@ class Model(ABC, Generic[Prepared]):
 
     name: ClassVar[str]
     summary: ClassVar[str]
-    needs: ClassVar[Literal["grid", "words"]] = "grid"
+    needs: ClassVar[Needs] = "grid"
+    english_only: ClassVar[bool] = False  # whatever the annotator
+    slow: ClassVar[bool] = False  # whether each order costs a pass of a large network
+    weak_link: ClassVar[float] = 0.0  # for a model with `links`: those under it are flagged
 
     @abstractmethod
     def prepare(self, documents: Sequence[Analysis]) -> Sequence[Prepared]:
@@ -40,6 +44,13 @@ class Model(ABC, Generic[Prepared]):
     @abstractmethod
     def score(self, prepared: Prepared, sequences: Iterable[Sequence[int]]) -> list[Score]:
         """Score sequences of one document's sentence numbers, which may omit or repeat some."""
+
+    def links(self, prepared: Prepared) -> Floats | None:
+        """For a document that has a score, the probability that each sentence follows on.
+
+        A model that gives None has its links derived by rescoring.
+        """
+        return None
 
     @property
     def order_blind(self) -> bool:
@@ -54,7 +65,8 @@ class Model(ABC, Generic[Prepared]):
     @property
     def spec(self) -> str:
         """The spec, with every default spelled out."""
-        settings = [f"{name}={getattr(self, name)}".lower() for name in self.settings()]
+        shared = [name for name, part in self.settings().items() if not part.metadata.get("local")]
+        settings = [f"{name}={getattr(self, name)}".lower() for name in shared]
         return f"{self.name}({','.join(settings)})" if settings else self.name
 
     @property

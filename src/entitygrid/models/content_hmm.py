@@ -13,7 +13,7 @@ from entitygrid.models.words import number_words, sentence_words, stored_vocabul
 
 
 @dataclass(frozen=True)
-class ContentHMM(TrainedWordModel):
+class ContentHMM(TrainedWordModel[Floats]):
     """The forward log-probability of a text under an HMM of topics. Higher is more coherent.
 
     Each topic emits a sentence by a smoothed bigram model, with names and numbers masked. A last
@@ -22,6 +22,10 @@ class ContentHMM(TrainedWordModel):
 
     name = "content-hmm"
     summary = "Likelihood under a hidden Markov model of one domain's topics"
+
+    def encode_all(self, annotations: Sequence[Annotation]) -> list[Floats]:
+        """A row for each sentence of each document."""
+        return [self.encode(annotation) for annotation in annotations]
 
     def encode(self, annotation: Annotation) -> Floats:
         """Each sentence's log-probability in each state."""

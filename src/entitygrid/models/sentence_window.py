@@ -16,7 +16,7 @@ _SENTENCES_PER_RUN = 256
 
 
 @dataclass(frozen=True)
-class SentenceWindow(TrainedWordModel):
+class SentenceWindow(TrainedWordModel[Floats]):
     """Σ log p that each sentence belongs between its neighbours. Higher is more coherent.
 
     A recurrent encoder of 50 units reads each sentence; a tanh layer of 100 and a sigmoid judge
@@ -26,6 +26,10 @@ class SentenceWindow(TrainedWordModel):
 
     name = "sentence-window"
     summary = "A recurrent network's judgement of each three sentences"
+
+    def encode_all(self, annotations: Sequence[Annotation]) -> list[Floats]:
+        """A row for each sentence of each document."""
+        return [self.encode(annotation) for annotation in annotations]
 
     def encode(self, annotation: Annotation) -> Floats:
         """Each sentence's vector."""

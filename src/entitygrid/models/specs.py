@@ -16,6 +16,9 @@ from entitygrid.models.entity_distance import EntityDistance
 from entitygrid.models.entity_graph import EntityGraph
 from entitygrid.models.entity_grid import EntityGrid
 from entitygrid.models.entropy import Entropy
+from entitygrid.models.flow import Flow
+from entitygrid.models.flow_deep import FlowDeep
+from entitygrid.models.flow_grid import FlowGrid
 from entitygrid.models.generative_grid import GenerativeGrid
 from entitygrid.models.grid_cnn import GridCNN
 from entitygrid.models.sentence_window import SentenceWindow
@@ -25,11 +28,12 @@ from entitygrid.models.trained import TrainedModel
 from entitygrid.models.weights import MANIFEST, Weights, read_folder
 
 _MEASURES = (EntityGraph, Entropy, TopicFlow, EntityDistance, PageRank, Betweenness, Clustering)
+_FLOWS = (Flow, FlowDeep, FlowGrid)
 _TRAINED = (GridCNN, EntityGrid, GenerativeGrid, ContentHMM, SentenceWindow)
 MODELS: dict[str, type[Model[Any]]] = {
-    model.name: model for model in (*_MEASURES, *_TRAINED, Random, Length)
+    model.name: model for model in (*_FLOWS, *_MEASURES, *_TRAINED, Random, Length)
 }
-DEFAULT_MODEL = EntityGraph.name
+DEFAULT_MODEL = Flow.name
 SHIPPED_MODELS = Path(__file__).parent / "shipped"
 
 _SPEC = re.compile(r"([^()]*)(?:\(([^()]*)\))?")
@@ -49,14 +53,14 @@ def load_model(spec: str | os.PathLike[str] | Model[Any]) -> Model[Any]:
         return _load_folder(Path(spec))
     model = parse_spec(spec)
     if isinstance(model, TrainedModel):
-        model = replace(model, weights=shipped_weights().get(model.spec))
+        model = replace(model, weights=shipped_weights(model.name).get(model.spec))
         return replace(model, weights=model.learnt)
     return model
 
 
 def parse_spec(spec: str) -> Model[Any]:
     """The model that a spec describes, with no weights."""
-    match = _SPEC.fullmatch(spec.strip().lower())
+    match = _SPEC.fullmatch(spec.strip())
     if not match:
         raise UsageError(f"cannot read the model {spec!r}; write it like 'entropy(order=1)'")
     model = MODELS.get(_name_in(spec))
@@ -67,6 +71,7 @@ def parse_spec(spec: str) -> Model[Any]:
     known, settings = model.settings(), dict[str, object]()
     for setting in filter(str.strip, (match[2] or "").split(",")):
         key, _, value = (part.strip().strip("'\"") for part in setting.partition("="))
+        key = key.lower()
         if key in settings:
             raise UsageError(f"{spec!r} sets {key} twice")
         if key not in known:
@@ -84,10 +89,23 @@ def choices(setting: Field[Any]) -> dict[str, object]:
 
 
 @cache
-def shipped_weights() -> dict[str, Weights]:
-    """The weights in the package, by the spec that they belong to."""
-    found = (read_folder(path.parent) for path in sorted(SHIPPED_MODELS.glob(f"*/{MANIFEST}")))
-    return {spec: replace(weights, folder=None) for spec, weights in found}
+def shipped_weights(name: str) -> dict[str, Weights]:
+    """The package's weights for one family of models, by the spec that they belong to."""
+    folders = (SHIPPED_MODELS / name, SHIPPED_MODELS / f"{name}-extended")
+    found = (read_folder(folder) for folder in folders if (folder / MANIFEST).exists())
+    # flow-deep builds on flow, whose files the package holds only once.
+    base = shipped_weights(Flow.name)[Flow.name].files if name == FlowDeep.name else {}
+    shipped = {spec: Weights({**base, **weights.files}, weights.card) for spec, weights in found}
+    for spec, weights in shipped.items():
+        object.__setattr__(weights, "recipe", (_unpickled, (name, spec, weights.digest)))
+    return shipped
+
+
+def _unpickled(name: str, spec: str, digest: str) -> Weights:
+    weights = shipped_weights(name).get(spec)
+    if weights is None or weights.digest != digest:
+        raise UsageError(f"this release of entitygrid ships other weights for {name}")
+    return weights
 
 
 def _name_in(spec: str) -> str:
@@ -108,7 +126,9 @@ def _load_folder(folder: Path) -> Model[Any]:
 
 
 def _read_setting(model: str, setting: Field[Any], text: str) -> object:
-    listed = choices(setting)
+    if setting.metadata.get("local"):  # a path, whose case matters
+        return text
+    listed, text = choices(setting), text.lower()
     if text in listed or setting.type is str:
         return listed.get(text, text)
     allowed = f"one of {', '.join(listed)}"

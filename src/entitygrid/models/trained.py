@@ -4,11 +4,11 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice
-from typing import ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from entitygrid.annotate.entities import Analysis
+from entitygrid.annotate.entities import Analysis, Needs
 from entitygrid.document import Annotation, Floats, Integers
 from entitygrid.errors import UsageError
 from entitygrid.grid import Grid, check_sequence
@@ -16,6 +16,8 @@ from entitygrid.models.base import Model, Prepared, Score, Undefined, too_little
 from entitygrid.models.weights import Weights
 
 _SENTENCES_PER_BLOCK = 200_000
+
+Sentences = TypeVar("Sentences")
 
 
 @dataclass(frozen=True)
@@ -96,52 +98,61 @@ def grids_and_orders(
 
 
 @dataclass(frozen=True)
-class EncodedDocument:
+class EncodedDocument(Generic[Sentences]):
     """A word model's reading of each sentence, or None for a document with no words."""
 
-    sentences: Floats | None
+    sentences: Sentences | None
     n_sentences: int
     n_in_grid: int
 
 
 @dataclass(frozen=True)
-class TrainedWordModel(TrainedModel[EncodedDocument]):
-    """A trained model that turns each sentence's words into a vector, and scores their order."""
+class TrainedWordModel(TrainedModel[EncodedDocument[Sentences]]):
+    """A trained model that reads each sentence's words once, and then scores their order."""
 
-    needs: ClassVar = "words"
-
-    @abstractmethod
-    def encode(self, annotation: Annotation) -> Floats:
-        """A row for each sentence."""
+    needs: ClassVar[Needs] = "words"
 
     @abstractmethod
-    def score_orders(self, sentences: Floats, orders: Integers) -> Floats:
+    def encode_all(self, annotations: Sequence[Annotation]) -> Sequence[Sentences]:
+        """Read the sentences of one or more documents, none of them empty."""
+
+    @abstractmethod
+    def score_orders(self, sentences: Sentences, orders: Integers) -> Floats:
         """Score each row of `orders`."""
 
-    def prepare(self, documents: Sequence[Analysis]) -> Sequence[EncodedDocument]:
+    def unusable(self, sentences: Sentences) -> str | None:
+        """Why the sentences cannot be scored in any order, if they cannot."""
+        return None
+
+    def prepare(self, documents: Sequence[Analysis]) -> Sequence[EncodedDocument[Sentences]]:
         """Encode the sentences."""
+        annotations = [d.annotation for d in documents if d.annotation and d.annotation.sentences]
+        encoded = iter(self.encode_all(annotations) if annotations else ())
         prepared = []
         for document in documents:
             n = len(document.annotation.sentences) if document.annotation else 0
-            encoded = self.encode(document.annotation) if document.annotation and n else None
-            prepared.append(EncodedDocument(encoded, n, document.grid.n_sentences))
+            prepared.append(EncodedDocument(next(encoded) if n else None, n, document.n_sentences))
         return prepared
 
-    def score(self, prepared: EncodedDocument, sequences: Iterable[Sequence[int]]) -> list[Score]:
+    def score(
+        self, prepared: EncodedDocument[Sentences], sequences: Iterable[Sequence[int]]
+    ) -> list[Score]:
         """Score the sequences in blocks of one length."""
         scores: list[Score] = []
         for orders in _blocks(sequences):
             reason = None
             if prepared.sentences is None and prepared.n_in_grid:
-                reason = "needs the words; entity-graph needs only the grid"
+                reason = "needs the words; flow-grid needs only the grid"
             elif prepared.n_sentences != prepared.n_in_grid:
                 reason = "the text and the given grid differ in their number of sentences"
             elif orders.shape[1] < 2:
                 reason = "only one sentence" if orders.shape[1] else "no sentences"
+            elif prepared.sentences is not None:
+                check_sequence(orders, prepared.n_sentences)
+                reason = self.unusable(prepared.sentences)
             if reason or prepared.sentences is None:
                 scores += [Undefined(reason or "no sentences")] * len(orders)
             else:
-                check_sequence(orders, prepared.n_sentences)
                 scores += self.score_orders(prepared.sentences, orders).tolist()
         return scores
 

@@ -6,11 +6,11 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -29,6 +29,11 @@ class Weights:
     files: Mapping[str, bytes] = field(repr=False)
     card: Mapping[str, Any] = field(default_factory=dict, repr=False)
     folder: str | None = None
+    # How a worker can find these weights for itself, which spares sending them with each batch.
+    recipe: tuple[Callable[..., Weights], tuple[str, ...]] | None = field(default=None, init=False)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        return self.recipe or super().__reduce_ex__(protocol)
 
     @staticmethod
     def of(arrays: Mapping[str, Any] | None = None, **networks: bytes) -> Weights:
@@ -64,10 +69,18 @@ class Weights:
         return found
 
     def run(self, network: str, **inputs: Any) -> Any:
-        """The output of a stored network."""
+        """The only output of a stored network."""
+        return self.outputs(network, **inputs)[0]
+
+    def outputs(self, network: str, **inputs: Any) -> list[Any]:
+        """The outputs of a stored network."""
+        return list(self.network(network).run(None, inputs))
+
+    def network(self, network: str) -> Any:
+        """A stored network, opened."""
         if f"{network}.onnx" not in self.files:
             raise self._misfit(f"{network}.onnx is missing")
-        return _network(self, network).run(None, inputs)[0]
+        return _network(self, network)
 
     def _misfit(self, cause: str) -> UsageError:
         return UsageError(f"the model in {self.folder} is damaged: {cause}")

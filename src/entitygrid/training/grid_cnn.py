@@ -1,5 +1,7 @@
 """Train `grid-cnn` by the paper's recipe: pairwise hinge loss, RMSprop, dropout, early stopping."""
 
+from typing import cast
+
 import numpy as np
 import torch
 from scipy import sparse
@@ -35,7 +37,7 @@ class GridNetwork(nn.Module):
     def forward(self, symbols: Tensor, windows: Tensor, pools: Tensor) -> Tensor:
         """The value of each patch of a `NetworkInput`."""
         vectors = (self.embeddings[symbols] * (symbols != PADDING).unsqueeze(-1)).sum(1)
-        filters, bias, output = self.filters, self.bias, self.output
+        filters, bias, output = cast(list[Tensor], [self.filters, self.bias, self.output])
         if self.training:
             # Pools share their output weights, so they share dropout's mask too, and a dropped
             # filter need not be computed at all.

@@ -9,6 +9,8 @@ from typing import Any
 from entitygrid.errors import InputError, UsageError, missing_extra
 from entitygrid.evaluation.tasks import Pairs
 from entitygrid.models.base import Model
+from entitygrid.models.flow import Flow
+from entitygrid.models.flow_deep import FlowDeep
 from entitygrid.models.grid_cnn import GridCNN
 from entitygrid.models.specs import MODELS
 from entitygrid.models.trained import TrainedGridModel, TrainedModel
@@ -27,7 +29,7 @@ SEARCH_SPACE: dict[str, tuple[float, ...]] = {
     "pool": (3, 4, 5, 6, 7),
 }
 MOST_TRIALS = 1000
-_SHAPE = ("features", "window", "pool", "filters", "embedding")
+_SHAPE = ("name", "features", "window", "pool", "filters", "embedding")
 
 
 def check_recipe(
@@ -35,14 +37,22 @@ def check_recipe(
 ) -> TrainedModel[Any]:
     """Refuse, before any data is read, a model or a way of training it that cannot work."""
     if not isinstance(model, TrainedModel):
-        names = [name for name, family in MODELS.items() if issubclass(family, TrainedModel)]
+        names = [
+            name
+            for name, family in MODELS.items()
+            if issubclass(family, TrainedModel) and family is not FlowDeep
+        ]
         raise UsageError(f"{model.name} needs no training; these do: {', '.join(names)}")
-    if (start_from or trials > 1) and not isinstance(model, GridCNN):
-        raise UsageError(f"--init and --search are for grid-cnn, not {model.name}")
+    if isinstance(model, FlowDeep):
+        raise UsageError("flow-deep cannot be adapted to a corpus; flow can")
+    if trials > 1 and not isinstance(model, GridCNN):
+        raise UsageError(f"--search is for grid-cnn, not {model.name}")
+    if start_from and not isinstance(model, GridCNN | Flow):
+        raise UsageError(f"--init is for flow and grid-cnn, not {model.name}")
     if start_from and trials > 1:
         raise UsageError("--search changes the network's shape, so it cannot start from --init")
     if start_from and any(
-        getattr(start_from, name, None) != getattr(model, name) for name in _SHAPE
+        getattr(start_from, name, None) != getattr(model, name, None) for name in _SHAPE
     ):
         raise UsageError(f"--init holds {start_from.spec}, whose shape is not that of {model.spec}")
     _trainer(model)

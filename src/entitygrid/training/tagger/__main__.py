@@ -11,7 +11,7 @@ import click
 import numpy as np
 import torch
 
-from entitygrid.annotate.lexicon import NETWORK_FILE, VOCABULARY_FILE, load_vocabulary
+from entitygrid.annotate.lexicon import NETWORK_FILE
 from entitygrid.batch.workers import available_cores
 from entitygrid.evaluation.gum import is_open, read_gum
 from entitygrid.training.tagger.examples import (
@@ -24,6 +24,7 @@ from entitygrid.training.tagger.fit import Stage, fit
 from entitygrid.training.tagger.network import TaggerNetwork, export
 from entitygrid.training.tagger.teacher import label_shards, shard_path, training_sentences
 from entitygrid.training.tagger.vocabulary import build_vocabulary
+from entitygrid.vocabulary import VOCABULARY_FILE, load_vocabulary
 
 logger = logging.getLogger(__name__)
 

@@ -1,0 +1,44 @@
+"""From the log-odds of each sentence's link to a score: what the flow models share."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from entitygrid.document import Floats, Integers
+from entitygrid.models.echoes import HORIZON, PLACES, Layout
+
+# The first sentence has no link, and is judged on whether it can open a text. That says less,
+# since many good texts are excerpts.
+OPENING_WEIGHT = 0.3
+
+MOST_LOGIT = 5.0  # a soft limit, so that no one link can outweigh a whole text
+_POSITIONS_PER_RUN = 512
+_LONGEST_STRETCH = 2000
+_MARGIN = HORIZON + PLACES  # no sentence further off than this bears on a link
+
+Judge = Callable[[Layout], Floats]
+
+
+def link_logits(judge: Judge, orders: Integers) -> Floats:
+    """The judge's logit for each cell of `orders`, found in runs of bounded size."""
+    count, n = orders.shape
+    logits, step = np.empty((count, n)), max(1, _POSITIONS_PER_RUN // n)
+    for start in range(0, n, _LONGEST_STRETCH):
+        stop, first = start + _LONGEST_STRETCH, max(0, start - _MARGIN)
+        for row in range(0, count, step):
+            part = orders[row : row + step, first : stop + _MARGIN]
+            layout = Layout(part.ravel().astype(np.int64), np.full(len(part), part.shape[1]))
+            found = judge(layout).reshape(part.shape)
+            logits[row : row + step, start:stop] = found[:, start - first : stop - first]
+    return np.asarray(MOST_LOGIT * np.tanh(logits / MOST_LOGIT))
+
+
+def probability(logits: Floats) -> Floats:
+    """The logistic function."""
+    return np.asarray(1 / (1 + np.exp(-logits)))
+
+
+def typical_link(logits: Floats) -> Floats:
+    """For each row, the probability at its mean log-odds."""
+    total = OPENING_WEIGHT * logits[:, 0] + logits[:, 1:].sum(axis=1)
+    return probability(total / (OPENING_WEIGHT + logits.shape[1] - 1))
