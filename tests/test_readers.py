@@ -11,6 +11,7 @@ from samples import columns_of, conllu
 import entitygrid as eg
 from entitygrid.readers import encoding
 from entitygrid.readers.inputs import read_inputs
+from entitygrid.readers.items import Reading
 
 TEXT = "The café’s owner wrote “closed” on the door. The café stayed shut – all winter."
 CONTENTS = {
@@ -27,7 +28,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def outcomes(*inputs, input_format=None):
-    items = read_inputs(inputs, input_format)
+    items = read_inputs(inputs, Reading(input_format))
     return [str(item) if isinstance(item, eg.InputError) else item.id for item in items]
 
 
@@ -100,7 +101,7 @@ def test_a_bad_record_costs_only_itself(line, cause, monkeypatch):
             "a.txt.gz: the compressed data is cut short",
         ),
         ("a.txt.gz", gzip.compress(b"a" * 40_000_001), "a.txt.gz: the text is over the limit"),
-        ("a.html", b"<p>Hello.</p>", "a.html: .html files cannot be read"),
+        ("a.rtf", b"{\\rtf1 Hello.}", "a.rtf: .rtf files cannot be read"),
     ],
     ids=range(6),
 )

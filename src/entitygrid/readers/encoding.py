@@ -5,21 +5,37 @@ import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from entitygrid.document import MOST_CHARACTERS
+from entitygrid.document import MOST_CHARACTERS, check_length
 from entitygrid.errors import InputError
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "mac-roman"]
 _SAMPLE_BYTES = 1 << 18
-_MOST_BYTES = 4 * MOST_CHARACTERS
+MOST_TEXT_BYTES = 4 * MOST_CHARACTERS
+MOST_FILE_BYTES = 200_000_000
 LONGEST_LINE = 6 * MOST_CHARACTERS  # JSON may spell a character with six
 
 
 def read_whole(stream: BinaryIO) -> str:
     """Decode a stream that holds one document. Line endings are kept, so offsets are true."""
-    data = stream.read(_MOST_BYTES + 1)
-    if len(data) > _MOST_BYTES:
-        raise InputError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
-    return data.decode(_encoding(data))
+    data = stream.read(MOST_TEXT_BYTES + 1)
+    check_length(-(-len(data) // 4))
+    return decode(data)
+
+
+def read_bytes(stream: BinaryIO) -> bytes:
+    """All of a file whose format cannot be streamed."""
+    data = stream.read(MOST_FILE_BYTES + 1)
+    if len(data) > MOST_FILE_BYTES:
+        raise InputError(f"the file is over this format's limit of {MOST_FILE_BYTES:,} bytes")
+    return data
+
+
+def decode(data: bytes) -> str:
+    """Bytes as text."""
+    try:
+        return data.decode(_encoding(data))
+    except UnicodeError:
+        raise InputError("the text is cut short, or mixes encodings") from None
 
 
 def read_lines(stream: BinaryIO) -> Iterator[str]:

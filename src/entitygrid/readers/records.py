@@ -1,15 +1,34 @@
-"""JSON Lines, and the records that it holds."""
+"""JSON and JSON Lines, and the records that they and tables hold."""
 
+import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from functools import lru_cache
+from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 
-from entitygrid.document import BROWN_FEATURES, MOST_CHARACTERS, Document, Integers, join_sentences
+from entitygrid.document import (
+    BROWN_FEATURES,
+    MOST_CHARACTERS,
+    Document,
+    Integers,
+    column_key,
+    field_of,
+    join_sentences,
+)
 from entitygrid.errors import InputError
 from entitygrid.grid import Grid
-from entitygrid.readers.encoding import check_line
+from entitygrid.readers.encoding import check_line, decode, read_bytes
+from entitygrid.readers.items import Item, Reading
+
+# A line's or a row's number, with its record or its fault.
+NumberedRecord: TypeAlias = tuple[int, dict[str, Any] | InputError]
+
+_PLAIN = Reading()
+_ID_KEYS = ("id", "docid", "docno")  # `column_key` makes BEIR's "_id" the first of these
+_CONTENTS = ("sentences", "grid")
 
 
 def _finite(number: str) -> float | None:
@@ -21,54 +40,120 @@ def _finite(number: str) -> float | None:
 _DECODER = json.JSONDecoder(parse_constant=_finite, parse_float=_finite, strict=False)
 
 
-def read_jsonl(lines: Iterable[str], name: str) -> Iterator[Document | InputError]:
+def read_jsonl(
+    lines: Iterable[str], name: str, reading: Reading, first_line: int = 1
+) -> Iterator[Item]:
     """Yield a document or an error for each line that is not blank."""
-    for number, line in enumerate(lines, 1):
+    return records_as_documents(json_records(lines, first_line), name, reading)
+
+
+def read_json(stream: BinaryIO, name: str, reading: Reading) -> Iterator[Item]:
+    """Read an array of records or of texts, an object that holds one, or a single record."""
+    source = decode(read_bytes(stream))
+    if re.match(r"\s*\{[^\r\n]*\}\s*[\r\n]\s*\{", source):  # JSON Lines under this name
+        return read_jsonl(io.StringIO(source, newline=None), name, reading)
+    value, text_key = _parse(source), reading.text_column or "text"
+    if isinstance(value, dict) and not any(field_of(value, key) for key in (text_key, *_CONTENTS)):
+        arrays = [inner for inner in value.values() if isinstance(inner, list)]
+        value = arrays[0] if len(arrays) == 1 else value
+    records = (
+        item
+        if isinstance(item, dict)
+        else {text_key: item}
+        if isinstance(item, str | None)
+        else InputError(f"expected an object or a text, found {type(item).__name__}")
+        for item in (value if isinstance(value, list) else [value])
+    )
+    return records_as_documents(enumerate(records, 1), name, reading)
+
+
+def json_records(lines: Iterable[str], first_line: int = 1) -> Iterator[NumberedRecord]:
+    """The object on each line that is not blank."""
+    for number, line in enumerate(lines, first_line):
         if line.isspace():
             continue
+        try:
+            check_line(line)
+            record = _parse(line.rstrip())
+            if not isinstance(record, dict):
+                raise InputError(f"expected an object on each line, found {type(record).__name__}")
+            yield number, record
+        except InputError as error:
+            yield number, error
+
+
+def records_as_documents(
+    records: Iterable[NumberedRecord], name: str, reading: Reading, one_shape: bool = False
+) -> Iterator[Item]:
+    """Yield each record's document or fault. With `one_shape`, a missing field is named once."""
+    for number, record in records:
         place = f"{name}:{number}"
         try:
-            yield read_record(parse_line(line), place)
+            if isinstance(record, InputError):
+                raise record
+            yield read_record(record, place, reading)
         except InputError as error:
+            if one_shape and isinstance(error, _NoSuchFieldError):
+                raise
             yield InputError(f"{place}: {error}")
 
 
-def parse_line(line: str) -> dict[str, Any]:
-    """The object on one line of JSON Lines."""
-    check_line(line)
-    try:
-        record = _DECODER.decode(line.lstrip("\ufeff"))
-    except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at")
-        raise InputError(f"broken JSON: {cause} at column {error.pos + 1}") from None
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply") from None
-    except ValueError:
-        raise InputError("a number has too many digits") from None
-    if not isinstance(record, dict):
-        raise InputError(f"expected an object on each line, found {type(record).__name__}")
-    return record
-
-
-def read_record(record: Mapping[str, Any], default_id: str) -> Document:
+def read_record(record: Mapping[str, Any], default_id: str, reading: Reading = _PLAIN) -> Document:
     """The document in a record with `sentences`, `text`, or `entities` and `grid`."""
-    given = {str(key).strip().lower(): value for key, value in record.items()} | dict(record)
-    identifier = given.get("id", given.get("_id"))
+    given = {_known_key(key): value for key, value in record.items()} | dict(record)
+    for role, column in (("id", reading.id_column), ("text", reading.text_column)):
+        if column:
+            if column_key(column) not in map(column_key, record):
+                raise _NoSuchFieldError(f"the record has no {column!r}; it has {_keys(record)}")
+            given[role] = field_of(record, column)
+    if reading.text_column:
+        given["sentences"] = given["grid"] = None
+    identifier = next((given[key] for key in _ID_KEYS if given.get(key) not in (None, "")), None)
     if isinstance(identifier, list | dict):
         raise InputError("id must be a string or a number")
-    document_id = default_id if identifier is None else str(identifier)
+    document_id = default_id if identifier is None else str(identifier).strip()
 
-    texts = _strings(given, "sentences")
+    # In a table, a column of that name holds a count or a note.
+    counted = "text" in given and isinstance(given.get("sentences"), str | int | float)
+    texts = None if counted else _strings(given, "sentences")
     has_grid = given.get("grid") is not None
     grid = _read_grid(given, texts) if has_grid else None
     if texts is not None:
         text, sentences = join_sentences(texts)
         return Document(document_id, text, sentences, grid=grid, fields=record)
     if not (has_grid or "text" in given):
-        found = ", ".join(list(map(repr, record))[:12]) or "nothing"
-        raise InputError(f"the record has no text, sentences or grid; it has {found}")
-    title = (_string(given, "title") or "").strip()
+        raise _NoSuchFieldError(
+            f"the record has no text, sentences or grid; it has {_keys(record)}. "
+            "Name the right one with --text-column"
+        )
+    title = "" if given.get("title") is None else str(given["title"]).strip()
     return Document(document_id, _string(given, "text"), title=title, grid=grid, fields=record)
+
+
+class _NoSuchFieldError(InputError):
+    pass
+
+
+@lru_cache(maxsize=1024)
+def _known_key(key: object) -> str:
+    plain = column_key(key)
+    return {"nsentences": "n_sentences", "entityfeatures": "entity_features"}.get(plain, plain)
+
+
+def _keys(record: Mapping[str, Any]) -> str:
+    return ", ".join(list(map(repr, record))[:20]) or "nothing"
+
+
+def _parse(source: str) -> Any:
+    try:
+        return _DECODER.decode(source.lstrip("\ufeff"))
+    except json.JSONDecodeError as error:
+        cause, line = error.msg.removesuffix(" at"), f"line {error.lineno}, " * (error.lineno > 1)
+        raise InputError(f"broken JSON: {cause} at {line}column {error.colno}") from None
+    except RecursionError:
+        raise InputError("the JSON is nested too deeply") from None
+    except ValueError:
+        raise InputError("a number has too many digits") from None
 
 
 def _read_grid(given: Mapping[str, Any], sentences: list[str] | None) -> Grid:

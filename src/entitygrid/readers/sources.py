@@ -1,4 +1,4 @@
-"""Find the files that inputs name, and stream their documents."""
+"""Find the files that inputs name, and open them: paths, folders, globs, URLs and `-`."""
 
 import glob
 import gzip
@@ -6,64 +6,28 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
-from entitygrid.document import Document
-from entitygrid.errors import InputError, UsageError
-from entitygrid.readers.brown import read_brown
-from entitygrid.readers.conllu import read_conllu
-from entitygrid.readers.encoding import read_lines, read_whole
-from entitygrid.readers.records import read_jsonl
+from entitygrid.errors import InputError, UnreachableError, UsageError, missing_extra
 
 STANDARD_INPUT = "-"
-_GZIP_MAGIC = b"\x1f\x8b"
-
-_LINE_READERS: dict[str, Callable[[Iterable[str], str], Iterator[Document | InputError]]] = {
-    "jsonl": read_jsonl,
-    "brown": read_brown,
-    "conllu": read_conllu,
-}
-INPUT_FORMATS = ("text", *_LINE_READERS)
-_FORMAT_OF_SUFFIX = {
-    suffix: name
-    for name, suffixes in {
-        "jsonl": (".jsonl", ".ndjson"),
-        "brown": (".grid", ".egrid", ".brown"),
-        "conllu": (".conllu",),
-    }.items()
-    for suffix in suffixes
-}
-# Documents whose markup would be scored as prose, if they were taken for plain text.
-_UNREADABLE_SUFFIXES = frozenset(
-    """.csv .tsv .json .html .htm .xml .pdf .doc .docx .odt .rtf .epub .xls .xlsx .parquet
-    .warc""".split()
-)
+GZIP_MAGIC = b"\x1f\x8b"
+_URL = re.compile(r"[a-z][a-z0-9+]+(?:::|://)")
 
 
-def read_inputs(
-    inputs: Iterable[str], input_format: str | None = None
-) -> Iterator[Document | InputError]:
-    """Yield the documents of files, folders, globs and `-`, or an error in place of each."""
-    for source in find_sources(inputs, input_format):
-        if isinstance(source, InputError):
-            yield source
-        else:
-            yield from read_source(source, input_format)
+def find_sources(inputs: Iterable[str], everything: bool = False) -> Iterator[str | InputError]:
+    """Expand folders and globs into files, in natural order: 2 comes before 10.
 
-
-def find_sources(
-    inputs: Iterable[str], input_format: str | None = None
-) -> Iterator[str | InputError]:
-    """Expand folders and globs into files, in natural order: 2 comes before 10."""
-    if input_format not in (None, *INPUT_FORMATS):
-        raise UsageError(
-            f"unknown input format {input_format!r}; choose from {', '.join(INPUT_FORMATS)}"
-        )
+    A folder's pictures and the like are left out, unless `everything` is wanted.
+    """
     for given in inputs:
+        if _URL.match(given):
+            yield from _find_remote(given, everything)
+            continue
         if given == STANDARD_INPUT or os.path.lexists(given):
             paths = [given]
         else:
@@ -74,53 +38,84 @@ def find_sources(
             yield InputError(f"{given}: no such file or folder")
         for path in paths:
             if path != STANDARD_INPUT and os.path.isdir(path):
-                found = list(_walk(path, everything=input_format is not None))
+                found = list(_walk(path, everything))
                 yield from found or [InputError(f"{path}: the folder holds no documents")]
             else:
                 yield path
 
 
-def read_source(source: str, input_format: str | None = None) -> Iterator[Document | InputError]:
-    """Yield the documents of one file, or of standard input."""
+def is_url(source: str) -> bool:
+    """Whether a name is for fsspec to open."""
+    return bool(_URL.match(source))
+
+
+def file_system(source: str) -> tuple[Any, str]:
+    """The fsspec file system of a path or URL, and the path within it."""
     try:
-        with opened(source) as stream:
-            input_format = input_format or _format_of(source)
-            if input_format == "text":
-                yield Document(source, read_whole(stream))
-            else:
-                yield from _LINE_READERS[input_format](read_lines(stream), source)
-    except InputError as error:
-        yield error
+        from fsspec.core import url_to_fs
+    except ImportError:
+        raise missing_extra(f"reaching {source}", "formats") from None
+    try:
+        return cast(tuple[Any, str], url_to_fs(source))
+    except (ImportError, ValueError) as error:
+        raise UsageError(f"cannot reach {source}: {error}") from None
+
+
+def open_raw(source: str) -> BinaryIO:
+    """Open a file as it is stored."""
+    if is_url(source):
+        system, path = file_system(source)
+        return cast(BinaryIO, system.open(path))
+    return sys.stdin.buffer if source == STANDARD_INPUT else open(source, "rb")
+
+
+def decompressed(file: BinaryIO) -> BinaryIO:
+    """The stream's contents, whether or not gzip has packed them."""
+    stream = BufferedReader(file)  # type: ignore[type-var]
+    compressed = stream.peek().startswith(GZIP_MAGIC)
+    return cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if compressed else stream
 
 
 @contextmanager
-def opened(source: str) -> Iterator[BinaryIO]:
-    """Open a file, compressed or not. Any fault in reading it becomes an error that names it."""
+def faults_named(source: str) -> Iterator[None]:
+    """Turn any fault in reading a file into an error that names it."""
     try:
-        with sys.stdin.buffer if source == STANDARD_INPUT else open(source, "rb") as file:
-            stream = BufferedReader(file)  # type: ignore[type-var]
-            compressed = stream.peek().startswith(_GZIP_MAGIC)
-            yield cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if compressed else stream
-    except OSError as error:
-        raise InputError(f"{source}: {error.strerror or error}") from None
-    except (EOFError, zlib.error):
+        yield
+    except (EOFError, zlib.error, gzip.BadGzipFile):
         raise InputError(f"{source}: the compressed data is cut short or damaged") from None
+    except OSError as error:
+        raise UnreachableError(f"{source}: {error.strerror or error}") from None
     except (InputError, UnicodeError) as error:
         raise InputError(f"{source}: {error}") from None
 
 
-def _suffix(path: str) -> str:
+@contextmanager
+def opened(source: str) -> Iterator[BinaryIO]:
+    """Open a file, compressed or not."""
+    with faults_named(source), open_raw(source) as file:
+        yield decompressed(file)
+
+
+def suffix_of(path: str) -> str:
+    """The file's last suffix before any `.gz`, in lower case."""
     return Path(path.lower().removesuffix(".gz")).suffix
 
 
-def _format_of(path: str) -> str:
-    suffix = _suffix(path)
-    if suffix in _UNREADABLE_SUFFIXES:
-        raise InputError(
-            f"{suffix} files cannot be read; convert it, or say what it holds with "
-            f"--input-format {'|'.join(INPUT_FORMATS)}"
-        )
-    return _FORMAT_OF_SUFFIX.get(suffix, "text")
+def _find_remote(url: str, everything: bool) -> Iterator[str | InputError]:
+    system, path = file_system(url)
+    try:
+        paths = system.glob(path) if glob.has_magic(path) else [path]
+        files = [file for path in paths for file in system.find(path)]
+    except OSError as error:
+        yield UnreachableError(f"{url}: {error.strerror or error}")
+        return
+    wanted = [f for f in files if f == path or _is_document(f.rpartition("/")[2], everything)]
+    # The path lacks the URL's protocol, and perhaps its host.
+    start = url[: url.rindex(path.rstrip("/"))] if path.rstrip("/") in url else None
+    for file in sorted(wanted, key=_natural_order):
+        yield system.unstrip_protocol(file) if start is None else start + file
+    if not wanted:
+        yield InputError(f"{url}: no such file or folder")
 
 
 def _walk(folder: str, everything: bool) -> Iterator[str | InputError]:
@@ -130,20 +125,22 @@ def _walk(folder: str, everything: bool) -> Iterator[str | InputError]:
         yield InputError(f"{folder}: {error.strerror}")
         return
     for entry in entries:
-        if entry.name.startswith((".", "~$")):  # hidden files, and Word's lock files
-            continue
-        if entry.is_dir(follow_symlinks=False):
+        if entry.is_dir(follow_symlinks=False) and _is_document(entry.name, everything=True):
             yield from _walk(entry.path, everything)
-        elif entry.is_file() and (everything or not _is_no_document(entry.name)):
+        elif entry.is_file() and _is_document(entry.name, everything):
             yield entry.path
 
 
-def _is_no_document(name: str) -> bool:
-    """Pictures and the like, and the feature files that lie beside Brown grids."""
+def _is_document(name: str, everything: bool) -> bool:
+    """Not hidden files, Word's lock files, pictures, or the feature files beside Brown grids."""
     import mimetypes
 
+    if name.startswith((".", "~$")) or name in ("__MACOSX", "_SUCCESS", "Thumbs.db", "desktop.ini"):
+        return False
     media = (mimetypes.guess_type(name)[0] or "").partition("/")[0]
-    return media in ("image", "audio", "video", "font") or _suffix(name) == ".feats"
+    return everything or not (
+        media in ("image", "audio", "video", "font") or suffix_of(name) == ".feats"
+    )
 
 
 def _natural_order(name: str) -> tuple[list[str | int], str]:
