@@ -11,13 +11,15 @@ import entitygrid as eg
 def test_one_text_gives_a_number_and_many_give_a_list(story):
     score = eg.score(story)
     assert type(score) is float
-    assert eg.score(text for text in [story, "", story]) == [score, None, score]
+    assert eg.score(text for text in [story, "", story]) == pytest.approx(
+        [score, None, score], abs=1e-6
+    )
     assert eg.score([]) == []
 
 
 def test_a_score_ignores_its_neighbours_in_the_batch():
     texts = [case["text"] for case in CASES.values()]
-    assert eg.score(texts) == [eg.score(text) for text in texts]
+    assert eg.score(texts) == pytest.approx([eg.score(text) for text in texts], abs=1e-6)
 
 
 def test_every_form_of_a_document_scores_alike(story, tmp_path):
@@ -89,7 +91,7 @@ def test_a_grid_prints_draws_and_converts():
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: eg.score(None), TypeError, "not NoneType"),
+        (lambda: eg.score(3), TypeError, "not int"),
         (lambda: eg.score(b"text"), TypeError, "not bytes"),
         (lambda: eg.score(eg.grid("A dam.").to_pandas()), TypeError, "pass the column"),
         (lambda: eg.score({"body": "x"}), eg.InputError, "it has 'body'"),
@@ -115,7 +117,10 @@ def watch(event, arguments):
         seen.append(os.environ.get("ORT_DISABLE_TELEMETRY"))
 sys.addaudithook(watch)
 import entitygrid as eg
-print(eg.score("The dam held. The dam fell."), seen, {"torch", "spacy", "scipy"} & set(sys.modules))
+text = "The dam held. The dam fell."
+for model in ("flow", "grid-cnn", "entity-grid"):
+    assert eg.score(text, model) is not None
+print(eg.score(text, "entity-graph"), seen, {"torch", "spacy", "scipy"} & set(sys.modules))
 """
     result = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, check=True

@@ -1,12 +1,14 @@
-"""How coherent a text is, by the entities that its sentences share."""
+"""How coherent a text is, and where it breaks."""
 
-from entitygrid.api import grid, read, score, score_rows
+from entitygrid.api import explain, grid, read, reorder, score, score_rows
 from entitygrid.document import Document, EntityType, Kind, Mention, Role, Sentence
 from entitygrid.errors import EntitygridError, InputError, UsageError
+from entitygrid.explain.reordering import Reordering
 from entitygrid.grid import Grid
 from entitygrid.models.base import Model, Undefined
 from entitygrid.models.specs import load_model
 from entitygrid.version import VERSION
+from entitygrid.views.explanation import Report
 from entitygrid.views.grid import DocumentGrid
 
 __version__ = VERSION
@@ -20,13 +22,17 @@ __all__ = [
     "Kind",
     "Mention",
     "Model",
+    "Reordering",
+    "Report",
     "Role",
     "Sentence",
     "Undefined",
     "UsageError",
+    "explain",
     "grid",
     "load_model",
     "read",
+    "reorder",
     "score",
     "score_rows",
 ]

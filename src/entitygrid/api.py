@@ -8,12 +8,16 @@ from entitygrid.annotate.annotators import BUILT_IN
 from entitygrid.annotate.entities import Pronouns
 from entitygrid.document import Document
 from entitygrid.errors import InputError
+from entitygrid.explain.explanation import explain_documents
+from entitygrid.explain.reordering import Reordering, reorder_documents
 from entitygrid.grid import Grid
 from entitygrid.models.base import Model
 from entitygrid.models.specs import DEFAULT_MODEL, load_model
 from entitygrid.pipeline import Pipeline, Row, in_batches, score_columns
 from entitygrid.readers.inputs import read_inputs
+from entitygrid.readers.items import Reading
 from entitygrid.readers.records import read_record
+from entitygrid.views.explanation import Report
 from entitygrid.views.grid import DocumentGrid, document_grids
 
 # A text, a record shaped like a line of JSON Lines, a grid, or a document from `read`.
@@ -39,11 +43,14 @@ def score(
     """How coherent a text is, or each of several; higher is more coherent.
 
     A list is several documents: pass ready-split sentences as `{"sentences": [...]}`. An
-    undefined score is None, and `score_rows` says why.
+    undefined score is None, and `score_rows` says why. A pandas or Polars Series gives a Series.
     """
     label = str(load_model(model))
     rows = score_rows(texts, {label: model}, annotator=annotator, pronouns=pronouns)
     scores: list[float | None] = [row[label] for row in rows]
+    library = type(texts).__module__.partition(".")[0]
+    if library in ("pandas", "polars") and type(texts).__name__ == "Series":
+        return _as_series(texts, library, label, scores)  # type: ignore[no-any-return]
     return scores[0] if _is_one(texts) else scores
 
 
@@ -68,7 +75,7 @@ def score_rows(
     pipeline = Pipeline(annotator, pronouns)
     return (
         row
-        for batch in in_batches(_documents(texts))
+        for batch in in_batches(as_documents(texts))
         for row in pipeline.score(batch, loaded, columns)
     )
 
@@ -88,18 +95,68 @@ def grid(
     pipeline = Pipeline(annotator, pronouns)
     grids = [
         found
-        for batch in in_batches(_documents(texts))
+        for batch in in_batches(as_documents(texts))
         for found in document_grids(pipeline, batch)
     ]
     return grids[0] if _is_one(texts) else grids
 
 
-def read(*inputs: str | os.PathLike[str], input_format: str | None = None) -> Iterator[Document]:
+@overload
+def explain(  # type: ignore[overload-overlap]
+    texts: One, model: Spec = ..., *, annotator: str = ..., pronouns: Pronouns = ...
+) -> Report: ...
+@overload
+def explain(
+    texts: Iterable[One], model: Spec = ..., *, annotator: str = ..., pronouns: Pronouns = ...
+) -> list[Report]: ...
+def explain(
+    texts: One | Iterable[One],
+    model: Spec = DEFAULT_MODEL,
+    *,
+    annotator: str = BUILT_IN,
+    pronouns: Pronouns = "drop",
+) -> Report | list[Report]:
+    """The strength of each sentence's link, and the weakest links with their reasons."""
+    pipeline, loaded = Pipeline(annotator, pronouns), load_model(model)
+    reports = [
+        Report.of(explanation)
+        for batch in in_batches(as_documents(texts))
+        for explanation in explain_documents(pipeline, loaded, batch)
+    ]
+    return reports[0] if _is_one(texts) else reports
+
+
+def reorder(
+    sentences: One | Iterable[str],
+    model: Spec = DEFAULT_MODEL,
+    *,
+    annotator: str = BUILT_IN,
+    pronouns: Pronouns = "drop",
+) -> Reordering:
+    """The best order found for a list of sentences, or for those of one text."""
+    one = sentences if _is_one(sentences) else {"sentences": list(sentences)}  # type: ignore[arg-type]
+    documents = list(as_documents(one))
+    return reorder_documents(Pipeline(annotator, pronouns), load_model(model), documents)[0]
+
+
+def read(
+    *inputs: str | os.PathLike[str],
+    input_format: str | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+) -> Iterator[Document]:
     """Stream the documents of files, folders and globs. One that cannot be read raises."""
-    for item in read_inputs((os.fspath(path) for path in inputs), input_format):
+    reading = Reading(input_format, text_column, id_column)
+    for item in read_inputs((os.fspath(path) for path in inputs), reading):
         if isinstance(item, InputError):
             raise item
         yield item
+
+
+def _as_series(texts: Any, library: str, label: str, scores: list[float | None]) -> Any:
+    if library == "pandas":  # the index keeps each score with its row
+        return type(texts)(scores, texts.index, dtype=float, name=label)
+    return type(texts)(label, scores, dtype=float)
 
 
 def _is_one(texts: object) -> bool:
@@ -108,7 +165,8 @@ def _is_one(texts: object) -> bool:
     )
 
 
-def _documents(texts: Any) -> Iterator[Document]:
+def as_documents(texts: Any) -> Iterator[Document]:
+    """One document for each text, record or grid. A missing value is an empty text."""
     if hasattr(texts, "columns") and not isinstance(texts, Grid):  # it would yield its headings
         raise TypeError("expected texts, not a table; pass the column that holds them")
     for number, item in enumerate([texts] if _is_one(texts) else texts):
@@ -120,6 +178,8 @@ def _documents(texts: Any) -> Iterator[Document]:
             yield read_record(item, str(number))
         elif isinstance(item, Grid):
             yield Document(str(number), grid=item)
+        elif item is None or str(item) in ("nan", "<NA>"):
+            yield Document(str(number))
         else:
             hint = "; read files with entitygrid.read" if isinstance(item, os.PathLike) else ""
             raise TypeError(f"expected a text, a record or a grid, not {type(item).__name__}{hint}")

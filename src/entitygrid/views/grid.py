@@ -26,6 +26,7 @@ class DocumentGrid(Grid):
 
     id: str = ""
     annotation: Annotation | None = None
+    note: str | None = None  # why the text was not annotated
 
     @property
     def sentences(self) -> list[str] | None:
@@ -73,6 +74,8 @@ class DocumentGrid(Grid):
         return sorted(rows, key=lambda row: -len(row[1].lstrip("-")))
 
     def __repr__(self) -> str:
+        if self.note:
+            return f"no grid: {self.note}"
         if not self.entities:
             return f"no entities in {self.n_sentences} sentence{'s' * (self.n_sentences != 1)}"
         width = len(str(self.n_sentences))
@@ -101,12 +104,13 @@ class DocumentGrid(Grid):
 
 def document_grids(pipeline: Pipeline, documents: Sequence[Document]) -> list[DocumentGrid]:
     """The grid of each document in a batch."""
-    analyses = pipeline.analyse(documents, words=True)
+    analyses = pipeline.analyse(documents, ["words"])
     return [
         DocumentGrid(
             **{part.name: getattr(analysis.grid, part.name) for part in fields(Grid)},
             id=document.id,
             annotation=analysis.annotation,
+            note=analysis.refusal if analysis.given_grid is None else None,
         )
         for document, analysis in zip(documents, analyses, strict=True)
     ]

@@ -1,5 +1,6 @@
 """Aligned text tables that can be printed while their rows still arrive."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -7,6 +8,7 @@ from itertools import chain, islice
 _ROWS_THAT_SET_WIDTHS = 200
 _WIDEST_PADDING = 80
 _NULL = "-"
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
@@ -14,6 +16,13 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def printable_prose(text: str) -> str:
+    """Escape control characters, but keep line breaks, tabs and every sort of space."""
+    return _CONTROL.sub(
+        lambda control: printable(control[0]), text.replace("\r\n", "\n").replace("\r", "\n")
+    )
 
 
 def table_lines(

@@ -1,0 +1,1 @@
+"""Where a text breaks, why, and which order would be better."""

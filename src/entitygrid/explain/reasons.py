@@ -1,0 +1,131 @@
+"""Why a link is weak, in words, from the grid and the model."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from entitygrid.annotate.entities import Analysis
+from entitygrid.document import Integers, Kind
+from entitygrid.explain.strengths import beats, scores_of
+from entitygrid.models.base import Model
+
+_RECENT = 3  # sentences whose entities a reader still has in mind
+_LONG_ABSENCE = 5
+_REPEAT_REACH, _REPEAT_OVERLAP, _FEWEST_WORDS_REPEATED = 40, 0.8, 4
+_PLACES_TRIED, _CONTEXT = 4, 3
+_WORD = re.compile(r"\w+")
+_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_PLURAL_OF_PRONOUN = dict.fromkeys("he him his she her it its".split(), False) | dict.fromkeys(
+    "they them their".split(), True
+)
+_CONNECTIVE = re.compile(
+    r"\W*(however|therefore|thus|hence|consequently|nevertheless|instead|moreover|furthermore|"
+    r"similarly|likewise|as a result|for example|for instance|in contrast|on the other hand)\b",
+    re.IGNORECASE,
+)
+
+
+class Reasons:
+    """Finds the reasons for one document's weak links."""
+
+    def __init__(self, analysis: Analysis, model: Model[Any], prepared: Any) -> None:
+        self._model, self._prepared, self._grid = model, prepared, analysis.grid
+        self._annotation = analysis.words
+        self._texts = self._annotation.sentence_texts if self._annotation else None
+
+    def of(self, place: int) -> list[str]:
+        """The reasons for the sentence at `place`, which is not the first. There is always one."""
+        if repeated := self._repeated(place):
+            return [repeated]
+        found = [
+            *self._entities(place),
+            *self._pronoun(place),
+            *self._connective(place),
+            *self._better_place(place),
+        ]
+        return found or [f"its wording does not follow on from sentence {place}"]
+
+    def _held(self, start: int, stop: int) -> Integers:
+        first, last = self._grid.sentence.searchsorted([start, stop])
+        return self._grid.entity[first:last]
+
+    @cached_property
+    def _columns(self) -> list[Integers]:
+        """The sentences that hold each entity."""
+        by_entity = self._grid.entity.argsort(kind="stable")
+        counts = np.bincount(self._grid.entity, minlength=len(self._grid.entities))
+        return np.split(self._grid.sentence[by_entity], counts.cumsum()[:-1])
+
+    def _repeated(self, place: int) -> str | None:
+        if self._texts is None:
+            return None
+        own = set(_WORD.findall(self._texts[place].lower()))
+        for earlier in range(max(0, place - _REPEAT_REACH), place):
+            other = set(_WORD.findall(self._texts[earlier].lower()))
+            alike = len(own & other) >= max(_FEWEST_WORDS_REPEATED, _REPEAT_OVERLAP * len(own))
+            if alike or (own and own == other):
+                return f"repeats sentence {earlier + 1}"
+        return None
+
+    def _entities(self, place: int) -> Iterator[str]:
+        own, names = self._held(place, place + 1), self._grid.entities
+        if not len(own) or np.isin(own, self._held(place - _RECENT, place)).any():
+            return
+        returns = [
+            (place - int(column[column < place][-1]) - 1, entity)
+            for entity in own.tolist()
+            if (column := self._columns[entity])[0] < place
+        ]
+        carried_on = own[np.isin(own, self._held(place + 1, place + 1 + _RECENT))]
+        if returns and min(returns)[0] >= _LONG_ABSENCE:
+            gap, entity = min(returns)
+            spelt = _NUMBERS[gap] if gap < len(_NUMBERS) else gap
+            yield f'returns to "{names[entity]}" after {spelt} sentences'
+        elif len(carried_on) and not returns:
+            topic = names[carried_on[0]]
+            yield f'turns to "{topic}", and shares no entity with the sentences before it'
+        else:
+            side = "around" if not len(carried_on) and place + 1 < self._grid.n_sentences else None
+            yield f"shares no entity with the sentences {side or 'just before'} it"
+
+    def _pronoun(self, place: int) -> Iterator[str]:
+        if self._annotation is None:
+            return
+        table = self._annotation.table
+        first, own, last = table["sentence"].searchsorted([place - 2, place, place + 1])
+        for row in range(own, last):
+            plural, before = _PLURAL_OF_PRONOUN.get(table["name"][row]), table[first:row]
+            nouns = before[before["kind"] != Kind.PRONOUN]
+            chained = any(_PLURAL_OF_PRONOUN.get(name) == plural for name in before["name"])
+            # Two singular nouns may be joined, and then be "they".
+            possible = (nouns["plural"] == plural).any() or (plural and len(nouns) > 3)
+            if plural is not None and not chained and not possible:
+                yield f'"{table["name"][row]}" has no antecedent nearby'
+                return
+
+    def _connective(self, place: int) -> Iterator[str]:
+        if self._texts and (opening := _CONNECTIVE.match(self._texts[place])):
+            yield f'"{opening[1].lower()}" may not follow from sentence {place}'
+
+    def _better_place(self, place: int) -> Iterator[str]:
+        """Try it after the sentences with its rarest entities, rescoring only near them."""
+        n, shared = self._grid.n_sentences, np.zeros(self._grid.n_sentences)
+        for entity in self._held(place, place + 1).tolist():
+            shared[self._columns[entity]] += 1 / len(self._columns[entity])
+        shared[[place - 1, place]] = 0
+        sharing = np.flatnonzero(shared)
+        targets = sharing[np.argsort(-shared[sharing], kind="stable")[:_PLACES_TRIED]].tolist()
+        sequences: list[list[int]] = []
+        for target in targets:
+            near = {s + step for s in (place, target) for step in range(-_CONTEXT, _CONTEXT + 1)}
+            written = sorted(s for s in near if 0 <= s < n)
+            moved = [s for s in written if s != place]
+            moved.insert(moved.index(target) + 1, place)
+            sequences += (written, moved)
+        before, after = scores_of(self._model, self._prepared, sequences).reshape(-1, 2).T
+        gains = np.where(beats(after, before), after - before, 0)
+        if gains.any():
+            yield f"fits better after sentence {targets[gains.argmax()] + 1}"

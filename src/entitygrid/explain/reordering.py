@@ -1,0 +1,103 @@
+"""A better order for a document's sentences, section by section."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from entitygrid.annotate.entities import Analysis
+from entitygrid.annotate.layout import LIST_MARKER
+from entitygrid.document import Annotation, Document
+from entitygrid.explain.search import LONGEST_STRETCH, SLOW_MODEL_EFFORT, USUAL_EFFORT, best_order
+from entitygrid.explain.strengths import beats, check_order_sensitive, scores_of
+from entitygrid.models.base import Model, Undefined
+from entitygrid.pipeline import Pipeline, prepare_each, score_prepared
+
+_CONTEXT = 2  # sentences before a stretch that it is scored with
+
+
+@dataclass(frozen=True)
+class Reordering:
+    """`order` numbers the given sentences from 0. It prints as the text in that order."""
+
+    id: str
+    order: list[int]
+    score_before: float | None
+    score_after: float | None
+    note: str | None
+    sentences: list[str] | None
+    text: str | None
+
+    def to_record(self) -> dict[str, Any]:
+        """The result as a JSON Lines record."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.order)) if self.text is None else self.text
+
+
+def reorder_documents(
+    pipeline: Pipeline, model: Model[Any], documents: Sequence[Document]
+) -> list[Reordering]:
+    """Reorder each document of a batch."""
+    check_order_sensitive(model)
+    analyses = pipeline.analyse(documents, {model.needs, "sentences"})
+    return [
+        _reorder(document.id, analysis, model, prepared)
+        for document, analysis, prepared in zip(
+            documents, analyses, prepare_each(model, analyses), strict=True
+        )
+    ]
+
+
+def _reorder(name: str, analysis: Analysis, model: Model[Any], prepared: Any) -> Reordering:
+    n, words = analysis.n_sentences, analysis.words
+    order = list(range(n))
+    (given,) = score_prepared(model, prepared, [range(n)])
+    before, note = (None, given.reason) if isinstance(given, Undefined) else (given, None)
+    after = before
+    if before is not None:
+        score, found = partial(scores_of, model, prepared), order.copy()
+        effort = SLOW_MODEL_EFFORT if model.slow else USUAL_EFFORT
+        for start, stop in _stretches(
+            [s.heading for s in words.sentences] if words else [False] * n
+        ):
+            found[start:stop] = best_order(
+                score, found[:start][-_CONTEXT:], found[start:stop], effort
+            )
+        # Stretches are searched apart, so the whole has to prove itself.
+        if beats(whole := score([found]), np.array([before])).all():
+            order, after = found, float(whole[0])
+    if words is None:
+        return Reordering(name, order, before, after, note, None, None)
+    texts = words.sentence_texts
+    sentences = [texts[number] for number in order]
+    return Reordering(name, order, before, after, note, sentences, _rewritten(words, order))
+
+
+def _stretches(headings: Sequence[bool]) -> Iterator[tuple[int, int]]:
+    """The runs between headings, with a long one cut into equal parts."""
+    for heading, run in groupby(range(len(headings)), headings.__getitem__):
+        places = list(run)
+        if not heading and len(places) > 1:
+            for part in np.array_split(places, -(-len(places) // LONGEST_STRETCH)):
+                yield int(part[0]), int(part[-1]) + 1
+
+
+def _rewritten(words: Annotation, order: list[int]) -> str:
+    """The text with its sentences moved. Paragraph breaks and list markers stay where they were."""
+    if order == sorted(order):
+        return words.text
+    markers, bodies = [], []
+    for text in words.sentence_texts:
+        markers.append(found[0] if (found := LIST_MARKER.match(text)) else "")
+        bodies.append(" ".join(text[len(markers[-1]) :].split()))  # old wrapping would be ragged
+    pieces, done = list[str](), 0
+    for sentence, marker, number in zip(words.sentences, markers, order, strict=True):
+        gap = words.text[done : sentence.start]
+        pieces += (gap if sentence.opens_paragraph else " ", marker, bodies[number])
+        done = sentence.end
+    return "".join(pieces) + words.text[done:]

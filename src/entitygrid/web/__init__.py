@@ -1,0 +1,1 @@
+"""The editor page and the JSON API that `entitygrid serve` runs."""

@@ -1,0 +1,182 @@
+"""The web application. It keeps nothing: each request is read, answered and forgotten."""
+
+import io
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+from entitygrid.document import Document
+from entitygrid.errors import EntitygridError, InputError, UsageError
+from entitygrid.explain.explanation import explain_documents
+from entitygrid.explain.reordering import reorder_documents
+from entitygrid.models.base import Model
+from entitygrid.models.specs import load_model, parse_spec
+from entitygrid.pipeline import Pipeline, score_columns
+from entitygrid.readers.inputs import read_stream
+from entitygrid.readers.items import Reading, resolve
+from entitygrid.readers.records import read_record
+from entitygrid.readers.sources import faults_named
+from entitygrid.version import VERSION
+from entitygrid.views.grid import document_grids
+from entitygrid.views.report import report, style
+from entitygrid.web import schemas
+
+MOST_BYTES = 10_000_000  # in a request, which may be an uploaded file
+MOST_CHARACTERS = 500_000
+MOST_SENTENCES = 10_000
+_STATIC = Path(__file__).parent / "static"
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+# Swagger's page starts with an inline script, and shows none of the user's text as HTML.
+_DOCS_POLICY = _POLICY.replace("'self';", "'self' 'unsafe-inline';", 1)
+_NO_TELEMETRY = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
+
+
+class _Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content).encode()  # escaped, since JSON may hold half a surrogate pair
+
+
+class _TooLargeError(InputError):
+    pass
+
+
+def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = ()) -> FastAPI:
+    """The application, which answers only to loopback's names and to `hosts`."""
+    app: FastAPI = FastAPIOffline(
+        title="entitygrid",
+        version=VERSION,
+        redoc_url=None,
+        telemetry=_NO_TELEMETRY,
+        default_response_class=_Json,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    _add_guards(app, hosts)
+    _add_page(app)
+
+    def document_of(given: schemas.Text) -> list[Document]:
+        if given.text is None and given.sentences is None:
+            raise InputError("the request needs text or sentences")
+        document = _within_limit(read_record(given.model_dump(), given.id))
+        if pipeline.analyse([document], ["sentences"])[0].n_sentences > MOST_SENTENCES:
+            raise _TooLargeError(f"the text is over the limit of {MOST_SENTENCES:,} sentences")
+        return [document]
+
+    def model_of(given: schemas.Text) -> Model[Any]:
+        if given.model is None:
+            return default
+        asked = parse_spec(given.model)  # which, unlike `load_model`, never looks for a folder
+        if asked.slow and asked.name != default.name:
+            raise UsageError(f"{asked.name} is served only when the server is started with it")
+        return default if asked.slow else load_model(asked.spec)
+
+    @app.post("/api/score", response_model=schemas.Score)
+    def score(given: schemas.Text) -> Any:
+        """How coherent the text is; higher is more coherent."""
+        model = model_of(given)
+        (row,) = pipeline.score(document_of(given), {"score": model}, score_columns(["score"], []))
+        return _Json(row | {"model": model.spec})
+
+    @app.post("/api/grid", response_model=schemas.Grid)
+    def grid(given: schemas.Text) -> Any:
+        """The entity grid."""
+        return _Json(document_grids(pipeline, document_of(given))[0].to_record())
+
+    @app.post("/api/explain", response_model=schemas.Explanation)
+    def explain(given: schemas.Text) -> Any:
+        """Each sentence's link, and the weakest links with their reasons."""
+        return _Json(
+            explain_documents(pipeline, model_of(given), document_of(given))[0].to_record()
+        )
+
+    @app.post("/api/reorder", response_model=schemas.Reordering)
+    def reorder(given: schemas.Text) -> Any:
+        """The best order found for the sentences."""
+        return _Json(
+            reorder_documents(pipeline, model_of(given), document_of(given))[0].to_record()
+        )
+
+    @app.post("/report", include_in_schema=False)
+    def report_of(given: schemas.Text) -> Response:
+        html = report(explain_documents(pipeline, model_of(given), document_of(given))[0])
+        return HTMLResponse(html.encode(errors="replace"))
+
+    @app.post("/upload", include_in_schema=False)
+    async def upload(request: Request, name: str) -> Response:
+        """The text of a file. Its name only says which format it has."""
+        return _Json({"text": await run_in_threadpool(_text_of_file, await request.body(), name)})
+
+    return app
+
+
+def _within_limit(document: Document) -> Document:
+    if len(document.text or "") + len(document.title or "") > MOST_CHARACTERS:
+        raise _TooLargeError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
+    return document
+
+
+def _text_of_file(data: bytes, name: str) -> str:
+    with faults_named(name):
+        items = list(map(resolve, islice(read_stream(io.BytesIO(data), name, Reading()), 2)))
+    if items and isinstance(items[0], InputError):
+        raise items[0]
+    if len(items) != 1 or not isinstance(items[0], Document) or items[0].text is None:
+        raise InputError(f"{name}: the file must hold exactly one text")
+    return _within_limit(items[0]).text or ""
+
+
+def _add_page(app: FastAPI) -> None:
+    app.mount("/static", StaticFiles(directory=_STATIC))
+
+    @app.get("/", include_in_schema=False)
+    def editor() -> Response:
+        return FileResponse(_STATIC / "index.html")
+
+    @app.get("/report.css", include_in_schema=False)
+    def report_style() -> Response:
+        return Response(style(), media_type="text/css")
+
+
+def _add_guards(app: FastAPI, hosts: Sequence[str]) -> None:
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
+
+    @app.middleware("http")
+    async def same_origin(
+        request: Request, answer: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        if request.method == "POST" and request.headers.get("sec-fetch-site") == "cross-site":
+            return _Json({"detail": "requests from other sites are refused"}, 403)
+        response = await answer(request)
+        response.headers.update(
+            {
+                "Content-Security-Policy": _DOCS_POLICY if request.url.path == "/docs" else _POLICY,
+                "X-Content-Type-Options": "nosniff",
+                "Cache-Control": "no-store",
+            }
+        )
+        return response
+
+    app.add_middleware(
+        TrustedHostMiddleware, allowed_hosts=[*_LOOPBACK, *hosts], www_redirect=False
+    )
+
+    @app.exception_handler(EntitygridError)
+    def refuse(_request: Request, error: EntitygridError) -> Response:
+        return _Json({"detail": str(error)}, 413 if isinstance(error, _TooLargeError) else 422)
+
+    @app.exception_handler(RequestValidationError)
+    def refuse_shape(_request: Request, error: RequestValidationError) -> Response:
+        # FastAPI's own answer would send the whole text back.
+        first = error.errors()[0]
+        return _Json({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"}, 422)
