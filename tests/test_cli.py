@@ -9,21 +9,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from samples import CASES, EVERY_SPEC, FIXTURES
+from samples import CASES, EVERY_SPEC, FIXTURES, write_records
 
 import entitygrid as eg
-from entitygrid.batch.workers import map_batches
+from entitygrid.batch.workers import Workers
+from entitygrid.models.specs import DEFAULT_MODEL
 
 COMMAND = [sys.executable, "-m", "entitygrid"]
 EVERY_MODEL = [argument for spec in EVERY_SPEC for argument in ("-m", spec)]
 
 
-def write_records(name, records):
-    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
-
-
-def test_the_default_is_a_table_of_entity_graph(cli):
-    result = cli("score", "-", stdin="The dam held. The dam fell.")
+def test_the_default_format_is_a_table(cli):
+    result = cli("score", "-", "-m", "entity-graph", stdin="The dam held. The dam fell.")
     assert result.stdout == "id  n_sentences  entity-graph  note\n-             2        4.5000\n"
     assert (result.exit_code, result.stderr) == (0, "")
 
@@ -46,7 +43,7 @@ def test_columns_are_named_as_typed_at_full_precision(cli, story):
 def test_standard_input_takes_a_format_and_gzip(cli):
     data = gzip.compress(b"DAM S O\n")
     result = cli("score", "-", "--input-format", "brown", "--format", "jsonl", stdin=data)
-    assert result.rows[0]["entity-graph"] == 3
+    assert result.rows[0]["n_sentences"] == 2
 
 
 def test_bad_inputs_get_a_line_each_and_the_rest_are_scored(cli, story):
@@ -67,7 +64,7 @@ def test_bad_inputs_get_a_line_each_and_the_rest_are_scored(cli, story):
         (["--keep", "note"], "cannot keep 'note'"),
         (["-o", "a.txt"], "is an input too"),
         (["-o", "nowhere/out.csv"], "there is no folder"),
-        (["-o", "out/", "--format", "csv"], "not the folder"),
+        (["-o", "out/", "--format", "csv"], "holds Parquet parts"),
         (["-o", "out.xyz"], "add --format"),
     ],
 )
@@ -151,7 +148,7 @@ def test_a_grid_too_large_to_write_out_is_named(cli, monkeypatch, story):
 
 def test_models_says_which_are_order_blind(cli):
     listing = cli("models").stdout
-    assert listing.startswith("entity-graph (default)\n")
+    assert f"{DEFAULT_MODEL} (default)\n" in listing
     assert "order=0|1|2 (default 0)\n    order-blind with order=0\n" in listing
 
 
@@ -171,14 +168,14 @@ def test_jobs_change_nothing(cli, many):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_batches_are_read_only_as_they_are_needed(jobs):
     batches = iter(range(1000))
-    results = map_batches(abs, batches, jobs)
+    results = Workers(jobs).map(abs, batches)
     assert [next(results), next(results)] == [0, 1]
     assert next(batches) < 10
 
 
 def test_a_killed_worker_is_an_error():
     with pytest.raises(eg.EntitygridError, match="a worker was killed"):
-        list(map_batches(os._exit, [1] * 10, jobs=2))
+        list(Workers(2).map(os._exit, [1] * 10))
 
 
 def test_a_closed_pipe_ends_quietly(many):

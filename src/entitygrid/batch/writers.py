@@ -17,9 +17,9 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*\Z))")  # a signed number is saf
 def write_jsonl(rows: Iterable[Mapping[str, Any]], out: TextIO) -> None:
     """Write a JSON object per row, at full precision."""
     for row in rows:
-        line = json.dumps(row, ensure_ascii=False)
+        line = json.dumps(row, ensure_ascii=False, default=str)
         # JSON leaves line separators and terminal controls above ASCII raw, unless told otherwise.
-        out.write((line if line.isprintable() else json.dumps(row)) + "\n")
+        out.write((line if line.isprintable() else json.dumps(row, default=str)) + "\n")
 
 
 def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], out: TextIO) -> None:
@@ -31,7 +31,7 @@ def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], out: Te
 
 def _csv_cell(value: object) -> object:
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
+        return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, str) and _FORMULA.match(value):
         return "'" + value  # or a spreadsheet would run it
     return value

@@ -8,9 +8,8 @@ from typing import Any
 
 import click
 
-from entitygrid.annotate.entities import Pronouns
 from entitygrid.batch.writers import replacing, write_jsonl
-from entitygrid.cli.options import annotation_options, corpus_options
+from entitygrid.cli.options import FILE, corpus_options
 from entitygrid.cli.run import check_output, complain, counting
 from entitygrid.errors import UsageError
 from entitygrid.evaluation.building import make_insertion, make_pairs, make_ratings
@@ -20,11 +19,10 @@ from entitygrid.evaluation.results import compare, score_task
 from entitygrid.evaluation.tasks import Task
 from entitygrid.models.specs import DEFAULT_MODEL, load_model
 from entitygrid.pipeline import Pipeline
-from entitygrid.readers.inputs import find_sources
+from entitygrid.readers.inputs import sources_of
+from entitygrid.readers.items import Reading
 from entitygrid.views.plot import check_plot, plot_results
 from entitygrid.views.table import printable, table_lines
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -46,7 +44,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     help=f"A spec or a folder. Repeatable.  [default: {DEFAULT_MODEL}]",
 )
 @click.option(
-    "--export", type=_FILE, help="Write the documents that the task compares, as JSON Lines."
+    "--export", type=FILE, help="Write the documents that the task compares, as JSON Lines."
 )
 @click.option(
     "--scores",
@@ -62,8 +60,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     default="table",
     show_default=True,
 )
-@click.option("--plot", type=_FILE, help="Draw the results in a .png, .svg or .pdf file.")
-@annotation_options
+@click.option("--plot", type=FILE, help="Draw the results in a .png, .svg or .pdf file.")
 def evaluate(
     *,
     task_name: str,
@@ -77,9 +74,8 @@ def evaluate(
     score_files: tuple[str, ...],
     output_format: str,
     plot: Path | None,
-    input_format: str | None,
-    annotator: str,
-    pronouns: Pronouns,
+    reading: Reading,
+    pipeline: Pipeline,
 ) -> None:
     """Measure models on a task, with intervals and p-values against the first.
 
@@ -90,22 +86,23 @@ def evaluate(
         raise UsageError("insertion makes its own candidates, and takes no --pairs")
     specs = specs or (() if export or score_files else (DEFAULT_MODEL,))
     models = {spec: load_model(spec) for spec in specs}
-    pipeline = Pipeline(annotator, pronouns)
     if plot:
         check_plot(plot)
     for output in filter(None, (export, plot)):
-        check_output(output, [*find_sources(data, input_format), *score_files, pairs])
+        check_output(output, [*sources_of(data, reading), *score_files, pairs])
 
-    corpus = Corpus.read(data, pairs, input_format).split(split)
-    words = bool(export) or any(model.needs == "words" for model in models.values())
+    corpus = Corpus.read(data, pairs, reading).split(split)
+    needs = {model.needs for model in models.values()}
+    if export or not models:
+        needs |= {"grid", "words"}
     task: Task
     with counting("annotating"):
         if task_name == "insertion":
-            task = make_insertion(corpus, pipeline, words=words)
+            task = make_insertion(corpus, pipeline, needs=needs)
         elif task_name == "rating" and not pairs:
-            task = make_ratings(corpus, pipeline, words=words)
+            task = make_ratings(corpus, pipeline, needs=needs)
         else:
-            task = make_pairs(corpus, pipeline, words=words, seed=seed, permutations=permutations)
+            task = make_pairs(corpus, pipeline, needs=needs, seed=seed, permutations=permutations)
     outside = {path: task.judge(read_scores(task, path)) for path in score_files}
     if export:
         with replacing(export) as out:

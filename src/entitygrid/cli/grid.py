@@ -8,13 +8,14 @@ from typing import TextIO
 
 import click
 
-from entitygrid.annotate.entities import Pronouns
+from entitygrid.batch.workers import Workers
 from entitygrid.batch.writers import write_csv, write_jsonl
-from entitygrid.cli.options import choose_format, reading_options
+from entitygrid.cli.options import choose_format, streaming_options
 from entitygrid.cli.run import Run
 from entitygrid.errors import InputError
 from entitygrid.pipeline import Pipeline
 from entitygrid.readers.brown import ID_LINE
+from entitygrid.readers.items import Reading
 from entitygrid.views.grid import CELL_COLUMNS, DocumentGrid, document_grids
 from entitygrid.views.table import printable
 
@@ -22,16 +23,15 @@ _FORMATS = ("table", "jsonl", "csv", "brown")
 
 
 @click.command()
-@reading_options(_FORMATS)
+@streaming_options(_FORMATS)
 def grid(
     *,
     inputs: tuple[str, ...],
     output_format: str | None,
     output: Path | None,
-    input_format: str | None,
-    annotator: str,
-    pronouns: Pronouns,
-    jobs: int | None,
+    reading: Reading,
+    pipeline: Pipeline,
+    workers: Workers,
 ) -> None:
     """Show each document's entity grid.
 
@@ -39,14 +39,22 @@ def grid(
     from it (-). INPUT is a file, a folder, a glob, or - for standard input.
     """
     output_format = choose_format(output_format, output, _FORMATS)
-    work = partial(document_grids, Pipeline(annotator, pronouns))
-    run = Run(inputs, input_format, output)
+    work = partial(document_grids, pipeline)
+    run = Run(inputs, reading, output)
     with run.writing() as out:
-        grids = run.results(work, jobs)
+        grids = _annotated(run.results(work, workers), run)
         if output_format == "csv":
             write_csv(chain.from_iterable(map(DocumentGrid.to_cells, grids)), CELL_COLUMNS, out)
         else:
             _write_whole_grids(grids, output_format, out, run)
+
+
+def _annotated(grids: Iterator[DocumentGrid], run: Run) -> Iterator[DocumentGrid]:
+    for found in grids:
+        if found.note:
+            run.fail(f"{found.id}: {found.note}")
+        else:
+            yield found
 
 
 def _write_whole_grids(

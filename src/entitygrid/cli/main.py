@@ -2,21 +2,30 @@
 
 import errno
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from entitygrid.cli.evaluate import evaluate
-from entitygrid.cli.grid import grid
-from entitygrid.cli.models import models
 from entitygrid.cli.run import complain
-from entitygrid.cli.score import score
-from entitygrid.cli.train import train
 from entitygrid.errors import EntitygridError, UsageError
 from entitygrid.version import VERSION
 
+_COMMANDS = "score explain reorder grid models serve evaluate train search rerank".split()
+
 
 class _Commands(click.Group):
+    """Each command is the function of its name in the module of its name, imported when called."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"entitygrid.cli.{cmd_name}"), cmd_name)
+        return command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -32,13 +41,12 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, grid, models, train, evaluate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION)
 def main() -> None:
-    """Say how coherent a text is.
+    """Say how coherent a text is, and where it breaks.
 
     Results go to standard output. The exit status is 0 when every input was read, 1 when some
-    could not be, and 2 for a wrong call.
+    could not be, 2 for a wrong call, and 3 for a score under --fail-under.
     """

@@ -41,7 +41,9 @@ def _describe(model: Model[Any]) -> Iterator[str]:
         short_specs = [model.name] + [f"{model.name}(extended=true)"] * (
             "extended" in model.settings()
         )
-        ready = [spec for spec in short_specs if parse_spec(spec).spec in shipped_weights()]
+        ready = [
+            spec for spec in short_specs if parse_spec(spec).spec in shipped_weights(model.name)
+        ]
         yield (
             f"ready to use as {' and '.join(ready)}" if ready else "needs `entitygrid train` first"
         )

@@ -1,7 +1,8 @@
-"""The options that several commands share."""
+"""The options that several commands share. Those that belong together arrive as one object."""
 
-import os
 from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -9,21 +10,30 @@ import click
 
 from entitygrid.annotate.annotators import BUILT_IN
 from entitygrid.annotate.entities import PRONOUN_MODES
+from entitygrid.batch.workers import Workers
 from entitygrid.errors import UsageError
+from entitygrid.models.specs import DEFAULT_MODEL
+from entitygrid.pipeline import Pipeline
 from entitygrid.readers.inputs import INPUT_FORMATS
+from entitygrid.readers.items import Reading
+from entitygrid.readers.sources import suffix_of
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 _FORMAT_OF_SUFFIX = {
-    ".txt": "table",
+    ".html": "html",
+    ".htm": "html",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".csv": "csv",
     ".grid": "brown",
+    ".parquet": "parquet",
 }
 
 
-def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def _all_of(*options: Decorator) -> Decorator:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -32,12 +42,32 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
     return decorate
 
 
-annotation_options = _all_of(
-    click.option(
-        "--input-format",
-        type=click.Choice(INPUT_FORMATS, case_sensitive=False),
-        help="What the inputs hold.  [default: by each file's name, or text]",
-    ),
+def _as_one(name: str, kind: Any, *options: Decorator) -> Decorator:
+    """Add options that are the fields of the dataclass `kind`, and pass it as `name`."""
+
+    def bundle(command: Command) -> Command:
+        @wraps(command)
+        def call(**given: Any) -> Any:
+            bundled = kind(**{part.name: given.pop(part.name) for part in fields(kind)})
+            return command(**given, **{name: bundled})
+
+        return call
+
+    return _all_of(*options, bundle)
+
+
+model_option = click.option(
+    "-m",
+    "--model",
+    "spec",
+    default=DEFAULT_MODEL,
+    show_default=True,
+    metavar="MODEL",
+    help="A spec or a folder; see `entitygrid models`.",
+)
+pipeline_options = _as_one(
+    "pipeline",
+    Pipeline,
     click.option(
         "--annotator",
         default=BUILT_IN,
@@ -51,6 +81,30 @@ annotation_options = _all_of(
         show_default=True,
         help="Give a pronoun no column, its own, or its antecedent's.",
     ),
+)
+reading_options = _as_one(
+    "reading",
+    Reading,
+    click.option(
+        "--input-format",
+        type=click.Choice(INPUT_FORMATS, case_sensitive=False),
+        metavar="FORMAT",
+        help=f"One of {', '.join(INPUT_FORMATS)}.  [default: by each file's name]",
+    ),
+    click.option("--text-column", metavar="NAME", help="The field with the text.  [default: text]"),
+    click.option("--id-column", metavar="NAME", help="The field with the id.  [default: id]"),
+)
+worker_options = _as_one(
+    "workers",
+    Workers,
+    click.option(
+        "-j",
+        "--jobs",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="The most cores to use.  [default: all, for large inputs]",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
 corpus_options = _all_of(
     click.option(
@@ -78,50 +132,48 @@ corpus_options = _all_of(
         metavar="N",
         help="Fixes everything random.  [default: 0]",
     ),
+    reading_options,
+    pipeline_options,
 )
 
 
-def _output_path(
-    _context: click.Context, _option: click.Parameter, name: str | None
-) -> Path | None:
-    if name and name.endswith(("/", os.sep)):
+def output_file(name: str | None) -> Path | None:
+    """The file that -o names, or None for standard output."""
+    if name and (name.endswith(("/", "\\")) or Path(name).is_dir()):
         raise UsageError(f"-o takes a file, not the folder {name}")
     return None if name in (None, "-") else Path(str(name))
 
 
-def reading_options(output_formats: Sequence[str]) -> Callable[[Command], Command]:
-    """Add INPUT..., the options that say how to read it, and those that say where results go."""
+def streaming_options(output_formats: Sequence[str], folder: bool = False) -> Decorator:
+    """Add INPUT..., how to read and work on it, and where results go: a file, or a `folder`."""
     return _all_of(
         click.argument("inputs", metavar="INPUT...", nargs=-1, required=True),
         click.option(
             "--format",
             "output_format",
             type=click.Choice(output_formats, case_sensitive=False),
-            help="How to write results.  [default: by the name of -o, or table]",
+            help=f"How to write results.  [default: by the name of -o, or {output_formats[0]}]",
         ),
         click.option(
             "-o",
             "--output",
-            type=click.Path(dir_okay=False, allow_dash=True),
-            callback=_output_path,
-            help="Write to this file, which is replaced once the results are whole.",
+            metavar="FILE" + "|FOLDER/" * folder,
+            callback=None if folder else lambda _context, _option, name: output_file(name),
+            help="Write to this file, which is replaced once the results are whole."
+            + " A FOLDER/ gets Parquet parts, and a stopped job resumes." * folder,
         ),
-        annotation_options,
-        click.option(
-            "-j",
-            "--jobs",
-            type=click.IntRange(min=1),
-            metavar="N",
-            help="The most cores to use.  [default: all, for large inputs]",
-        ),
+        reading_options,
+        pipeline_options,
+        worker_options,
     )
 
 
 def choose_format(named: str | None, output: Path | None, choices: Sequence[str]) -> str:
     """The format that was named, or else the one that the output's name implies."""
     if named or output is None:
-        return named or "table"
-    implied = _FORMAT_OF_SUFFIX.get(Path(output.name.lower().removesuffix(".gz")).suffix)
+        return named or choices[0]
+    suffix = suffix_of(output.name)
+    implied = choices[0] if suffix in (".txt", ".md") else _FORMAT_OF_SUFFIX.get(suffix)
     if implied is None or implied not in choices:
         raise UsageError(
             f"cannot tell a format from the name {output.name!r}; add --format {'|'.join(choices)}"

@@ -6,16 +6,20 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
-from entitygrid.batch.workers import map_batches
+from entitygrid.batch.chunks import work_through
+from entitygrid.batch.workers import Workers
 from entitygrid.batch.writers import replacing
 from entitygrid.document import Document
 from entitygrid.errors import InputError, UsageError
 from entitygrid.pipeline import in_batches
-from entitygrid.readers.inputs import STANDARD_INPUT, find_sources, read_source
+from entitygrid.readers.inputs import read_sources, sources_of
+from entitygrid.readers.items import Item, Reading
+from entitygrid.readers.sources import STANDARD_INPUT
 from entitygrid.views.table import printable
 
 Result = TypeVar("Result")
@@ -60,51 +64,57 @@ def counting(label: str, total: int | None = None) -> Iterator[Callable[[], None
 class Run:
     """Reads the inputs as a stream. A document that fails is named, and the rest go on."""
 
-    def __init__(
-        self, inputs: Sequence[str], input_format: str | None, output: Path | None
-    ) -> None:
-        self.sources = list(find_sources(inputs, input_format))
+    def __init__(self, inputs: Sequence[str], reading: Reading, output: Path | None) -> None:
+        self.sources = list(sources_of(inputs, reading))
         self.fields_seen: set[str] = set()
-        self._input_format, self._output = input_format, output
-        self._failed = self._read_any = False
+        self.failed = self._read_any = False
+        self._reading, self._output = reading, output
         self._shows_progress = sys.stderr.isatty()
         if output:
             check_output(output, self.sources)
 
     def fail(self, error: InputError | str) -> None:
         """Name something that could not be done, and make the exit status say so."""
-        self._failed = True
+        self.failed = True
         complain(str(error))
 
+    def items(self) -> Iterator[Item]:
+        """What the inputs hold."""
+        return read_sources(self.sources, self._reading)
+
     def results(
-        self, work: Callable[[list[Document]], list[Result]], jobs: int | None
+        self,
+        work: Callable[[list[Document]], list[Result]],
+        workers: Workers,
+        items: Iterable[Item] | None = None,
     ) -> Iterator[Result]:
         """Yield the result for each document, in order."""
-        started, done = time.monotonic(), 0
-        with ExitStack() as stack:
-            status = None
-            for results in map_batches(work, in_batches(self._documents()), jobs):
-                yield from results
-                done, elapsed = done + len(results), time.monotonic() - started
-                if self._shows_progress and elapsed > _SECONDS_BEFORE_PROGRESS:
-                    status = status or stack.enter_context(_status_line())
-                    status.update(
-                        f"{done:,} documents in {elapsed:.0f} s, {done / elapsed:,.0f} a second"
-                    )
+        batches = in_batches(self.items() if items is None else items)
+        with self.progress() as advance:
+            for outcome in workers.map(partial(work_through, work), batches):
+                for fault in outcome.faults:
+                    self.fail(fault)
+                self.fields_seen |= outcome.fields_seen
+                advance(len(outcome.results))
+                yield from outcome.results
 
-    def _documents(self) -> Iterator[Document]:
-        for source in self.sources:
-            for item in (
-                [source]
-                if isinstance(source, InputError)
-                else read_source(source, self._input_format)
-            ):
-                if isinstance(item, InputError):
-                    self.fail(item)
-                else:
-                    self._read_any = True
-                    self.fields_seen.update(item.fields)
-                    yield item
+    @contextmanager
+    def progress(self) -> Iterator[Callable[[int], None]]:
+        """Give the function that counts documents, which long work shows on a terminal."""
+        started, done, status = time.monotonic(), 0, None
+
+        def advance(documents: int) -> None:
+            nonlocal done, status
+            done, elapsed = done + documents, time.monotonic() - started
+            self._read_any |= done > 0
+            if self._shows_progress and elapsed > _SECONDS_BEFORE_PROGRESS:
+                status = status or stack.enter_context(_status_line())
+                status.update(
+                    f"{done:,} documents in {elapsed:.0f} s, {done / elapsed:,.0f} a second"
+                )
+
+        with ExitStack() as stack:
+            yield advance
 
     @contextmanager
     def writing(self) -> Iterator[TextIO]:
@@ -112,7 +122,7 @@ class Run:
         if self._output:
             with replacing(self._output) as out:
                 yield out
-                if self._failed and not self._read_any:  # or a mistyped name would wipe old results
+                if self.failed and not self._read_any:  # or a mistyped name would wipe old results
                     sys.exit(1)
         else:
             if isinstance(sys.stdout, io.TextIOWrapper):
@@ -121,7 +131,7 @@ class Run:
             self._shows_progress &= not sys.stdout.isatty()
             yield sys.stdout
             sys.stdout.flush()
-        if self._failed:
+        if self.failed:
             sys.exit(1)
 
 

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import click
 
-from entitygrid.annotate.entities import Pronouns
-from entitygrid.cli.options import annotation_options, corpus_options
+from entitygrid.cli.options import corpus_options
 from entitygrid.cli.run import complain
-from entitygrid.evaluation.building import make_pairs
+from entitygrid.evaluation.building import is_rated, make_pairs, pairs_from_ratings
 from entitygrid.evaluation.corpus import Corpus
+from entitygrid.models.flow import Flow
 from entitygrid.models.specs import load_model, parse_spec
 from entitygrid.models.trained import TrainedModel
 from entitygrid.pipeline import Pipeline
+from entitygrid.readers.items import Reading
 from entitygrid.training.job import EPOCHS, Job
 from entitygrid.training.saving import check_destination, save_model
 from entitygrid.training.trainers import MOST_TRIALS, check_recipe, train_model
@@ -33,7 +34,7 @@ _INTERRUPTED = 130
     help="Where to save the model.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace the saved model in FOLDER.")
-@click.option("--init", metavar="FOLDER", help="Fine-tune this saved or shipped grid-cnn.")
+@click.option("--init", metavar="FOLDER", help="Fine-tune this saved or shipped flow or grid-cnn.")
 @click.option(
     "--search",
     type=click.IntRange(1, MOST_TRIALS),
@@ -49,7 +50,6 @@ _INTERRUPTED = 130
     help="The most passes for a network.",
 )
 @click.option("--licence", metavar="TEXT", help="The data's sources and licences, for the card.")
-@annotation_options
 def train(
     *,
     spec: str,
@@ -63,27 +63,28 @@ def train(
     search: int,
     epochs: int,
     licence: str | None,
-    input_format: str | None,
-    annotator: str,
-    pronouns: Pronouns,
+    reading: Reading,
+    pipeline: Pipeline,
 ) -> None:
-    """Train MODEL to rank each text above its shuffles, or on judged pairs.
+    """Train MODEL to rank each text above its shuffles, or on ratings or judged pairs.
 
     It uses the corpus's train and dev splits, or holds a tenth out as dev. Ctrl-C saves the best
     model so far. Use the result with -m FOLDER.
     """
+    if init is None and isinstance(parse_spec(spec), Flow):  # too large to learn from one corpus
+        init = Flow.name
     start_from = load_model(init) if init else None
     recipe = check_recipe(parse_spec(spec), start_from, search)
     check_destination(output, overwrite)
-    pipeline = Pipeline(annotator, pronouns)
-    splits = Corpus.read(data, pairs, input_format).train_and_dev(seed)
+    splits = Corpus.read(data, pairs, reading).train_and_dev(seed)
+    if not pairs and not permutations and any(map(is_rated, splits[0].documents)):
+        complain("learning from the ratings; add --permutations 20 to learn from shuffles instead")
+        splits = (pairs_from_ratings(splits[0], seed), pairs_from_ratings(splits[1], seed))
     complain(
         "preparing {:,} train and {:,} dev documents".format(*(len(s.documents) for s in splits))
     )
     train_pairs, dev_pairs = (
-        make_pairs(
-            split, pipeline, words=recipe.needs == "words", seed=seed, permutations=permutations
-        )
+        make_pairs(split, pipeline, needs=[recipe.needs], seed=seed, permutations=permutations)
         for split in splits
     )
     weights = start_from.learnt if isinstance(start_from, TrainedModel) else None

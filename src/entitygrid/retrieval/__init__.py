@@ -1,0 +1,1 @@
+"""Search, reranking by coherence, and the TREC files and metrics around them."""
