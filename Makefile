@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-all lint benchmark
+.PHONY: demo test test-all lint wheel benchmark
 
 demo: .venv/.installed-base
-	$(BIN)/entitygrid grid examples/lighthouse.txt
+	$(BIN)/entitygrid score examples/*.txt -m flow -m entity-graph
 	@echo
-	$(BIN)/entitygrid score examples -m entity-graph -m topic-flow
+	$(BIN)/entitygrid explain examples/sourdough.txt
+	@echo
+	$(BIN)/entitygrid grid examples/lighthouse.txt
 
 test: .venv/.installed-test
 	$(BIN)/pytest -m "not extras"
@@ -20,11 +22,15 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Needs the corpora and spaCy's en_core_web_sm; see docs/benchmarks.md.
+wheel: | $(BIN)/python
+	$(BIN)/python .ci/check_wheel.py
+
+# Needs the corpora and spaCy's en_core_web_sm; see docs/speed.md.
 DATA ?= ../shared/data
 benchmark: .venv/.installed-dev
 	$(BIN)/python benchmarks/accuracy.py $(DATA)
 	$(BIN)/python benchmarks/speed.py $(DATA)
+	$(BIN)/python benchmarks/features.py $(DATA)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

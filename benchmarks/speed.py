@@ -15,7 +15,8 @@ from statistics import median
 from typing import NamedTuple
 
 SHORT_TEXT = Path(__file__).parent.parent / "examples" / "lighthouse.txt"
-ENTITYGRID = [sys.executable, "-m", "entitygrid", "score", "-m", "entity-graph", "--jobs", "1"]
+ENTITYGRID = [sys.executable, "-m", "entitygrid", "score", "--format", "jsonl", "--jobs", "1"]
+MODELS = ("entity-graph", "flow")
 SPACY = [
     sys.executable,
     "-c",
@@ -54,9 +55,9 @@ def run(*command: object) -> Cost:
     return Cost(*map(float, subprocess.check_output(arguments).split()))
 
 
-def ours(path: Path) -> Cost:
+def ours(model: str, path: Path) -> Cost:
     """Score a JSON Lines file."""
-    return run(*ENTITYGRID, "--format", "jsonl", path)
+    return run(*ENTITYGRID, "-m", model, path)
 
 
 def theirs(path: Path) -> Cost:
@@ -91,6 +92,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--spacy-share", type=int, default=8, help="spaCy reads 1 in N documents")
+    parser.add_argument("--large", action="store_true", help="also a book, and the whole corpus")
     arguments = parser.parse_args()
     records = []
     for path in sorted(arguments.data.glob("open/*/docs.jsonl.gz")):
@@ -108,23 +110,25 @@ def main() -> None:
         paths = {name: Path(folder, f"{name}.jsonl") for name in inputs}
         words = {name: write_texts(paths[name], texts) for name, texts in inputs.items()}
 
-        starts = [
-            (ours(paths["short"]), theirs(paths["short"])) for _ in range(3 * arguments.rounds)
-        ]
-        our_start, their_start = (medians(list(costs)) for costs in zip(*starts, strict=True))
-        print(
-            f"cold start: {our_start.wall_seconds:.2f} s, spaCy {their_start.wall_seconds:.2f} s, "
-            f"share {our_start.wall_seconds / their_start.wall_seconds:.2f}"
-        )
+        def in_turn(our_input: str, their_input: str, rounds: int) -> list[Cost]:
+            """The median costs of spaCy and of each model."""
+            costs = [
+                (theirs(paths[their_input]), *(ours(model, paths[our_input]) for model in MODELS))
+                for _ in range(rounds)
+            ]
+            return [medians(list(column)) for column in zip(*costs, strict=True)]
 
-        rounds = [(ours(paths["test"]), theirs(paths["sample"])) for _ in range(arguments.rounds)]
-        our_cost, their_cost = (medians(list(costs)) for costs in zip(*rounds, strict=True))
-        our_rate = report("entitygrid, test split", words["test"], our_cost, our_start)
+        their_start, *starts = in_turn("short", "short", 3 * arguments.rounds)
+        their_cost, *costs = in_turn("test", "sample", arguments.rounds)
         their_rate = report("spaCy, test split", words["sample"], their_cost, their_start)
-        print(f"ratio: {our_rate / their_rate:.1f}")
-
-        report("entitygrid, whole corpus", words["all"], ours(paths["all"]), our_start)
-        report("entitygrid, one book", words["book"], ours(paths["book"]), our_start)
+        print(f"spaCy, cold start: {their_start.wall_seconds:.2f} s")
+        for model, start, cost in zip(MODELS, starts, costs, strict=True):
+            share = start.wall_seconds / their_start.wall_seconds
+            print(f"{model}, cold start: {start.wall_seconds:.2f} s, {share:.2f} of spaCy's")
+            rate = report(f"{model}, test split", words["test"], cost, start)
+            print(f"{model}: {rate / their_rate:.1f} times spaCy's rate")
+            for name in ("book", "all") if arguments.large else ():
+                report(f"{model}, {name}", words[name], ours(model, paths[name]), start)
 
 
 if __name__ == "__main__":
