@@ -90,12 +90,10 @@ def chain_stories(count, seed=0):
     return stories
 
 
-def warc_record(name, body, wet=False):
+def warc_record(name, body, wet=False, media="text/html"):
     """A WARC response that holds a page, or a WET record that holds a text."""
     payload = (
-        body.encode()
-        if wet
-        else f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{body}".encode()
+        body.encode() if wet else f"HTTP/1.1 200 OK\r\nContent-Type: {media}\r\n\r\n{body}".encode()
     )
     headers = {
         "WARC-Type": "conversion" if wet else "response",

@@ -297,3 +297,81 @@ def test_a_trec_document_without_an_id_costs_only_itself():
         "a.trec:4: the document has no </DOC>",
         "b",
     ]
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("label", ["none", "windows-874", "x-sjis", "ISO-8859-1,utf-8", "UTF-8"])
+def test_a_servers_odd_charset_stops_nothing(label):
+    page = warc_record("a", "<p>The dam held.</p>", media=f"text/html; charset={label}")
+    Path("a.warc").write_bytes(page)
+    assert [document.text for document in eg.read("a.warc")] == ["The dam held."]
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda record: record.replace(b"WARC/1.0", b"XXXX/1.0"),
+        lambda record: record.replace(b"Content-Length: ", b"Content-Length: x"),
+        lambda record: record[:-400],
+    ],
+)
+def test_no_warc_record_is_lost_in_silence(damage):
+    first, second, *rest = (warc_record(name, PAGE) for name in "abcd")
+    Path("a.warc").write_bytes(b"".join([first, damage(second), *rest]))
+    found = outcomes("a.warc")
+    assert (found[0], found[1].startswith("a.warc: "), found[-1]) == ("a", True, "d")
+
+
+def test_trec_documents_may_share_a_line_or_follow_a_byte_order_mark():
+    text = "<DOC><DOCNO>a</DOCNO></DOC><doc><docno>b</docno>\n</doc>\n<DOCNO>c</DOCNO></DOC>"
+    Path("a").write_text(text, encoding="utf-8-sig")
+    assert outcomes("a") == ["a", "b", "a:3: the document has no <DOC>"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "+++\ntitle = 'No.'\n+++\nIt costs $5.<br>It cost $4.",
+        "---\nIt costs $5.\n\n---\nIt cost $4.",
+        "!!! note\n    It costs $5.\n\n$$\nx = 1\n$$\n\n::: tip\nIt cost $4.\n:::",
+        "It costs $5.\n\n    # This comment is a whole sentence of plain words.\n\nIt cost $4.",
+    ],
+)
+def test_markdown_dialects(source):
+    Path("a.md").write_text(source)
+    assert eg.grid(*eg.read("a.md")).sentences == ["It costs $5.", "It cost $4."]
+
+
+@pytest.mark.extras
+def test_word_keeps_an_essays_cell_whole_and_hides_what_is_hidden():
+    import docx
+    from docx.enum.text import WD_BREAK
+
+    document = docx.Document()
+    paragraph = document.add_paragraph("It ends")
+    paragraph.add_run().add_break(WD_BREAK.PAGE)
+    paragraph.add_run("here.")
+    paragraph.add_run(" Hidden.").font.hidden = True
+    cell = document.add_table(1, 1).cell(0, 0)
+    cell.text = "The miller asked him to pay."
+    cell.add_paragraph("He refused.")
+    document.save("a.docx")
+    (read,) = eg.read("a.docx")
+    assert read.text == "It ends\nhere.\n\nThe miller asked him to pay.\n\nHe refused."
+
+
+def test_an_open_quote_in_a_tsv_is_text():
+    Path("a.tsv").write_text('id\ttext\na\t"Open\nb\tTwo\n')
+    assert [document.text for document in eg.read("a.tsv")] == ['"Open', "Two"]
+
+
+@pytest.mark.extras
+def test_a_date_beyond_python_costs_no_parquet_row():
+    import pyarrow.parquet
+
+    when = pyarrow.array([2**40], pyarrow.timestamp("s"))
+    pyarrow.parquet.write_table(
+        pyarrow.table({"id": ["a"], "text": ["A."], "when": when}), "a.parquet"
+    )
+    assert outcomes("a.parquet") == ["a"]

@@ -84,7 +84,7 @@ def write_corpus(name):
             ),
         }
         Path(name).write_bytes(contents[name])
-    return str(Path(name).resolve())
+    return name
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_parts_hold_what_the_stream_does(cli, name):
 
 
 def test_inputs_can_be_urls_and_one_file_can_be_parquet(cli):
-    url = Path(write_corpus("a.jsonl")).as_uri()
+    url = Path(write_corpus("a.jsonl")).resolve().as_uri()
     assert cli("score", url, "-o", "out/", "--keep", "year", "-j", 1).exit_code == 0
     assert (
         cli(

@@ -14,6 +14,7 @@ CLEAN = CASES["clean-a"]["text"]
 FOREIGN = {
     "German": "Der Damm hielt viele Jahre. Dann brach er in einer Nacht, und das Tal war voll Wasser.",
     "French": "Le barrage a tenu longtemps. Puis il a cédé, et la vallée a été inondée.",
+    "Polish": "Tama stała przez wiele lat. Potem to się skończyło i woda zalała dolinę.",
     "Spanish": "La presa aguantó muchos años. Luego se rompió y el valle se llenó de agua.",
     "Dutch": "De dam hield het jaren vol. Toen brak hij, en het dal was vol water.",
     "Italian": "La diga ha retto per anni. Poi è crollata e la valle si è riempita d'acqua.",

@@ -86,6 +86,7 @@ def test_a_setting_is_chosen_without_the_query_that_it_is_used_on():
         ("in.run", "q Q0 a 1 1 x\nq Q0 a 2 0 x", "in.run:2: query q lists a twice"),
         ("in.run", "q Q0 a 1 nan x", "in.run:1: expected a number"),
         ("in.run", "q Q0 a 1 1 x\nq a", "in.run:2: expected query, Q0"),
+        ("in.run", "q Q0 a 1 9 my run\nq Q0 b 2 8 x", "in.run:1: expected query, Q0"),
         ("qrels", "other 0 good 1", "tuning needs two queries"),
     ],
 )
@@ -149,7 +150,8 @@ def test_metrics_match_the_trec_web_2012_figures(shared, name, expected):
     [
         "<top>\n<num> Number: 051\n<title> Topic: dams &amp;\nmills\n<desc> Description:\nNo.\n</top>",
         '<topic number="51" type="x">\n<query>dams &amp; mills</query></topic>',
-        "qid\tquery\r\n\r\n51\tdams & mills\r\n",
+        '<topic number="51"><description>No.</description><query>dams &amp; mills</query></topic>',
+        "query_id\tquery\r\n\r\n51\tdams & mills\r\n",
     ],
 )
 def test_topics(tmp_path, topics):
@@ -206,3 +208,27 @@ def test_pyterrier_reranks_as_the_command_does(rerank):
         [line[0], line[2], int(line[3]) - 1] for line in lines_of("out.run")[:10]
     ]
     assert CoherenceReranker()(pd.DataFrame(found)[:0]).empty
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("q.jsonl", '{"query_id": 7, "text": "dams"}'), ("q.csv", "QID;Query\n7;dams")],
+)
+def test_queries_in_records(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_queries(str(tmp_path / name)) == {"7": "dams"}
+
+
+def test_ties_in_a_run_are_no_gain(rerank):
+    Path("in.run").write_text("".join(f"q{q} Q0 007 1 0 x\nq{q} Q0 good 2 0 x\n" for q in range(9)))
+    Path("qrels").write_text("".join(f"q{q} 0 007 1\n" for q in range(9)))
+    rows = json.loads(
+        rerank("--corpus", "corpus.jsonl", "--qrels", "qrels", "--format", "json").stdout
+    )
+    assert [(row["alpha"], row["MAP"]) for row in rows] == [(1, 1)] * 3
+
+
+def test_a_kept_score_is_not_taken_for_coherence(rerank):
+    rows = ({"id": name, "flow": n, "note": None, "score": -n} for n, name in enumerate(ORDER))
+    rerank("--scores", write_records("s.jsonl", rows), "--alpha", 0)
+    assert [line[2] for line in lines_of("out.run")[:5]] == ORDER[::-1]

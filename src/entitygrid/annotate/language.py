@@ -12,7 +12,7 @@ _ENGLISH = frozenset(
     you not but when what of to""".split()
 )
 _SURELY_ENGLISH = 0.14  # of the words; edited prose has about 0.22
-_COMMON_WORDS, _MOSTLY_KNOWN, _FEWEST_PLAIN_WORDS = 10_000, 0.6, 4
+_COMMON_WORDS, _MOSTLY_KNOWN, _FEWEST_PLAIN_WORDS = 6000, 0.6, 4
 
 
 def foreign_language(text: str) -> str | None:
@@ -29,13 +29,16 @@ def foreign_language(text: str) -> str | None:
     words = _WORD.findall(text)  # which also leaves out the controls that pycld2 refuses
     # Names say nothing of a text's language, so the words without a capital decide.
     plain = [word for word in words if word == word.lower()]
-    judged = plain if len(plain) >= _FEWEST_PLAIN_WORDS or not plain else words
-    known = load_vocabulary()
-    common = [known.get(word.lower(), _COMMON_WORDS) < _COMMON_WORDS for word in plain or words]
-    if sum(common) >= _MOSTLY_KNOWN * len(common):
-        return None
-    for sample in (judged or words, words):
-        _, _, ((name, code, _, _), *_) = pycld2.detect(" ".join(sample), bestEffort=True)
-        if code in ("en", "sco", "un"):
+    judged = " ".join(plain if len(plain) >= _FEWEST_PLAIN_WORDS else words)
+    reliable, _, ((name, code, _, _), *_) = pycld2.detect(judged)
+    if not reliable or len(plain) < _FEWEST_PLAIN_WORDS:
+        known = load_vocabulary()
+        telling = [word.lower() for word in plain or words if len(word) > 2]
+        common = sum(known.get(word, _COMMON_WORDS) < _COMMON_WORDS for word in telling)
+        if common >= _MOSTLY_KNOWN * len(telling):
             return None
-    return str(name).replace("_", " ").title()
+        _, _, ((name, code, _, _), *_) = pycld2.detect(judged, bestEffort=True)
+    if code not in ("en", "sco", "un"):
+        return str(name).replace("_", " ").title()
+    mostly_ascii = 2 * len(judged.encode("ascii", "ignore")) >= len(judged)
+    return None if mostly_ascii else "another language or encoding"

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import os
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
 from entitygrid.batch.chunks import work_through
@@ -40,6 +41,7 @@ class Job:
     models: Mapping[str, Model[Any]]
     columns: Sequence[str]
     reading: Reading
+    added: str = field(default_factory=lambda: _here(), init=False)
 
     def run(
         self, sources: Sequence[str], workers: Workers, on_part: Callable[[Part], None]
@@ -77,7 +79,9 @@ class Job:
                 yield error
 
         outcome = work_through(lambda b: self.pipeline.score(b, self.models, self.columns), items())
-        faults = list(map(str, outcome.faults))
+        for row in outcome.results:
+            row["id"] = row["id"].removeprefix(self.added)
+        faults = [str(fault).removeprefix(self.added) for fault in outcome.faults]
         retry = any(isinstance(fault, UnreachableError) for fault in outcome.faults)
         notes = {_FAULTS: json.dumps(faults), _RETRY: json.dumps(retry)}
         with self._writing(_part_name(number)) as out:
@@ -146,7 +150,12 @@ class Job:
 
 def absolute(path: str) -> str:
     """A path that means the same to a worker that was started in another folder."""
-    return path if is_url(path) or path == STANDARD_INPUT else str(file_system(path)[1])
+    return path if is_url(path) or path == STANDARD_INPUT or os.path.isabs(path) else _here() + path
+
+
+def _here() -> str:
+    """The dot marks what was added to a path, so that ids can keep the path as it was typed."""
+    return os.path.join(os.getcwd(), ".", "")
 
 
 def _part_name(number: int) -> str:

@@ -22,7 +22,7 @@ _ENOUGH_FILES = 8  # with fewer large ones that cannot be cut, the driver feeds 
 _DOCUMENTS_PER_CHUNK = 10_000
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 # The line that a shard may end after.
-_LAST_LINE = {"jsonl": re.compile(rb"\n"), "trec": re.compile(rb"</DOC>\s*\n")}
+_LAST_LINE = {"jsonl": re.compile(rb"\n"), "trec": re.compile(rb"(?i)</DOC>\s*\n")}
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from entitygrid.errors import InputError, UsageError
 from entitygrid.models.specs import DEFAULT_MODEL, load_model
 from entitygrid.pipeline import Pipeline, Row, score_columns
 from entitygrid.readers.items import Item, Reading
+from entitygrid.readers.sources import find_sources
 from entitygrid.retrieval import reranking
 from entitygrid.retrieval.metrics import METRICS, judged_queries
 from entitygrid.retrieval.stored import read_stored
@@ -79,7 +80,7 @@ def rerank(
     if alpha is not None and len(specs) > 1:
         raise UsageError("--alpha writes one model's run; compare several with --qrels")
     models = {} if scores else {spec: load_model(spec) for spec in specs or [DEFAULT_MODEL]}
-    check_output(output, [run_path, qrels, scores])
+    check_output(output, [run_path, qrels, *find_sources([scores] if scores else [])])
     ranked, judgments, run = (
         read_run(run_path),
         qrels and read_qrels(qrels),

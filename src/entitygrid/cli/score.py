@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, TextIO
 
 import click
@@ -143,7 +144,7 @@ def _run_job(
     for source in run.sources:
         if isinstance(source, InputError):
             run.fail(source)
-        elif not absolute(source).startswith(job.folder.rstrip("/") + "/"):
+        elif not Path(source).absolute().is_relative_to(Path(folder).absolute()):
             sources.append(absolute(source))
 
     def on_part(part: Part) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import docx
 from docx.oxml.ns import qn
+from docx.text.font import Font
 
 from entitygrid.errors import InputError
 from entitygrid.readers.archives import checked_archive
@@ -27,17 +28,28 @@ def extract_text(data: bytes) -> str:
 
 
 def _blocks(body: Any, styles: dict[str, str]) -> Iterator[str]:
-    for paragraph in filter(_is_kept, body.iter(qn("w:p"))):
-        # `Paragraph.text` would leave out tracked insertions and content controls.
-        text = "".join(run.text for run in filter(_is_kept, paragraph.iter(qn("w:r")))).strip()
+    texts = {paragraph: _text(paragraph) for paragraph in filter(_is_kept, body.iter(qn("w:p")))}
+    cells = {
+        cell: is_prose(" ".join(texts.get(paragraph, "") for paragraph in cell))
+        for cell in body.iter(qn("w:tc"))
+    }
+    for paragraph, text in texts.items():
         style = styles.get(paragraph.style, "")
         if not text or style.startswith(_NOT_PROSE):
             continue
         if style.startswith(("heading", "title", "subtitle")):
             yield heading(text)
-        elif paragraph.getparent().tag != qn("w:tc") or is_prose(text):
+        elif cells.get(paragraph.getparent(), True):
             numbered = paragraph.pPr is not None and paragraph.pPr.numPr is not None
             yield "• " * (numbered or style.startswith(("list bullet", "list number"))) + text
+
+
+def _text(paragraph: Any) -> str:
+    """`Paragraph.text` would leave out tracked insertions and content controls."""
+    for page_break in paragraph.iter(qn("w:br")):
+        page_break.attrib.clear()  # or python-docx would join the words around it
+    runs = filter(_is_kept, paragraph.iter(qn("w:r")))
+    return "".join(run.text for run in runs if not Font(run).hidden).strip()
 
 
 def _is_kept(element: Any) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 from resiliparse.extract.html2text import extract_plain_text
-from resiliparse.parse.encoding import bytes_to_str, detect_encoding
+from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 
 from entitygrid.errors import InputError
 from entitygrid.readers.blocks import heading, is_prose
@@ -39,10 +39,19 @@ def extract_text(data: bytes) -> str:
 
 
 def crawled_text(data: bytes, charset: str | None = None) -> str:
-    """A crawled page's main content. The web has every encoding, so the page names its own."""
-    guess = charset or detect_encoding(data, from_html_meta=True) or "cp1252"
-    page = bytes_to_str(data, charset or "utf-8", fallback_encodings=("utf-8", guess))
+    """A crawled page's main content."""
+    page = web_text(data, charset)
     return prose_of(page, main_content=True) or prose_of(page)
+
+
+def web_text(data: bytes, charset: str | None) -> str:
+    """Decode by the server's label, if it means anything; else as UTF-8, or as the page says."""
+    named = map_encoding_to_html5(charset or "", fallback_utf8=False)
+    guess = named or detect_encoding(data, from_html_meta=True)
+    try:
+        return bytes_to_str(data, named or "utf-8", fallback_encodings=("utf-8", guess or "cp1252"))
+    except LookupError:  # an encoding that browsers know and Python does not
+        return bytes_to_str(data)
 
 
 def prose_of(page: str, main_content: bool = False) -> str:

@@ -36,7 +36,11 @@ _SUFFIXES = {
 INPUT_FORMATS = tuple(_SUFFIXES)
 _FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes}
 # Collections often come with no suffix, or with `.txt`.
-_SIGNATURES = {"trec": rb"\s*<DOC[ >]", "warc": rb"WARC/\d", "pdf": rb"%PDF-\d"}
+_SIGNATURES = {
+    "trec": rb"(?i)(?:\xef\xbb\xbf)?\s*<DOC[ >]",
+    "warc": rb"WARC/\d",
+    "pdf": rb"%PDF-\d",
+}
 # Documents whose markup would be scored as prose, if they were taken for plain text.
 _UNREADABLE_SUFFIXES = (".xml", ".doc", ".odt", ".rtf", ".epub", ".pages", ".pptx", ".zip", ".tar")
 # Each has a module of its name with `extract_text(data)`, and its bytes for a character of text.

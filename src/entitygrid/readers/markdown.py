@@ -1,29 +1,40 @@
 """The prose of a Markdown file."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
-from mdit_py_plugins.front_matter import front_matter_plugin
 
 from entitygrid.document import check_length
 from entitygrid.readers.blocks import heading, is_prose
 from entitygrid.readers.encoding import decode
 from entitygrid.readers.html import prose_of
 
+# YAML or TOML, which opens with a key: a text may also open with a rule.
+_FRONT_MATTER = re.compile(
+    r"\A(---|\+\+\+) *\n(?=[#[]|[\w-]+ *[:=]).*?\n(?:\1|\.\.\.) *$", re.S | re.M
+)
+_CONTAINER_FENCE = re.compile(r"^:::.*", re.M)
+_CODE_MARK = re.compile(r"[=_{};#]|//|\w\(")
+
 
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    return parser.use(front_matter_plugin).use(footnote_plugin)
+    parser.use(footnote_plugin).use(admon_plugin).use(dollarmath_plugin)
+    return parser.disable("math_inline")  # in prose, two dollar signs are two prices
 
 
 def extract_text(data: bytes) -> str:
     """Headings, paragraphs and list items, without front matter, code, footnotes or data."""
     source = decode(data).lstrip("\ufeff\r\n")
     check_length(len(source))
+    source = _CONTAINER_FENCE.sub("", _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", source)))
     return "\n\n".join(filter(None, _blocks(_parser().parse(source))))
 
 
@@ -36,8 +47,9 @@ def _blocks(tokens: list[Token]) -> Iterator[str]:
             marker = f"{token.info}. " if token.info else "• "
         elif token.type == "html_block":
             yield prose_of(token.content)
-        elif token.type == "code_block" and is_prose(token.content):  # an indented paragraph
-            yield token.content.strip()
+        elif token.type == "code_block":  # perhaps only an indented paragraph
+            if is_prose(token.content) and not _CODE_MARK.search(token.content.replace("; ", " ")):
+                yield token.content.strip()
         elif token.type == "inline":
             text = _words(token).strip()
             if opened == "heading_open":
@@ -49,8 +61,12 @@ def _blocks(tokens: list[Token]) -> Iterator[str]:
 
 
 def _words(inline: Token) -> str:
-    breaks = {"softbreak": " ", "hardbreak": "\n"}
-    return "".join(
-        part.content if part.type in ("text", "code_inline") else breaks.get(part.type, "")
-        for part in inline.children or ()
-    )
+    pieces = []
+    for part in inline.children or ():
+        if part.type in ("text", "code_inline"):
+            pieces.append(part.content)
+        elif part.type == "softbreak":
+            pieces.append(" ")
+        elif part.type == "hardbreak" or part.content.lower().startswith("<br"):
+            pieces.append("\n")
+    return "".join(pieces)

@@ -33,10 +33,21 @@ def records(table: Any, groups: Sequence[int] | None = None) -> Iterator[tuple[i
         if groups is None or group in groups:
             try:
                 batches = table.iter_batches(_ROWS_AT_ONCE, [group], use_threads=False)
-                yield from enumerate((row for b in batches for row in b.to_pylist()), first)
-            except (pyarrow.ArrowException, OSError, UnicodeError) as error:
+                yield from enumerate((row for b in batches for row in _rows(b)), first)
+            except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
                 yield first, InputError(f"row group {group} cannot be read: {error}".strip())
         first += table.metadata.row_group(group).num_rows
+
+
+def _rows(batch: Any) -> Any:
+    try:
+        return batch.to_pylist()
+    except OverflowError:  # a date that Python cannot hold, and that only --keep would want
+        times = [field.name for field in batch.schema if pyarrow.types.is_temporal(field.type)]
+        for name in times:
+            place = batch.schema.get_field_index(name)
+            batch = batch.set_column(place, name, batch[name].cast(pyarrow.string()))
+        return batch.to_pylist()
 
 
 def read(

@@ -153,8 +153,11 @@ def _csv_rows(
         except InputError as error:
             yield number, error
         except csv.Error as error:
-            if len(taken) == 1 and "expected after" in str(error):  # a quotation opens the text
-                yield number, taken[0].rstrip("\r\n").split(delimiter)
+            # A quotation may open a typed text, and a tab is never part of one.
+            if delimiter == "\t" or (len(taken) == 1 and "expected after" in str(error)):
+                yield from enumerate(
+                    (line.rstrip("\r\n").split(delimiter) for line in taken), number
+                )
             else:
                 last = number + len(taken) - 1
                 yield number, InputError(f"a quote is left open, which spoils lines up to {last}")

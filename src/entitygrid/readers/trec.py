@@ -13,8 +13,9 @@ from entitygrid.readers.encoding import MOST_TEXT_BYTES
 from entitygrid.readers.html import crawled_text
 from entitygrid.readers.items import Deferred, Item
 
-DOCUMENT_START = re.compile(rb"<DOC[\s>]")
-_ID = re.compile(rb"<DOCNO>([^<]*)</DOCNO>|\A<DOC id=\"([^\"]*)\"[^<>]*>", re.IGNORECASE)
+_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<DOC[\s>]", re.IGNORECASE)
+_AFTER_END = re.compile(rb"(?<=</DOC>)", re.IGNORECASE)
+_ID = re.compile(rb"<DOCNO>([^<]*)</DOCNO>|<DOC id=\"([^\"]*)\"[^<>]*>", re.IGNORECASE)
 _TITLES = ("HEADLINE", "HEAD", "HL", "TITLE", "TI", "TTL")
 _BODIES = ("LP", "LEADPARA", "TEXT")
 _TAG = re.compile(r"<(/?)(\w+)[^<>]*>|<!--[^<>]*-->")
@@ -26,24 +27,33 @@ def read_trec(stream: BinaryIO, name: str, first_line: int = 1) -> Iterator[Item
     """Yield a document or an error for each <DOC>."""
     lines: list[bytes] = []
     start = size = 0
-    pieces = iter(partial(stream.readline, MOST_TEXT_BYTES), b"")
-    for number, line in enumerate(pieces, first_line):
-        if DOCUMENT_START.match(line.lstrip()):
+    for number, line in _pieces(stream, first_line):
+        if _START.match(line):
             if start:
                 yield InputError(f"{name}:{start}: the document has no </DOC>")
             lines, start, size = [], number, 0
         if start and (size := size + len(line)) <= MOST_TEXT_BYTES:
             lines.append(line)
-        if start and line.rstrip().endswith(b"</DOC>"):
+        if line[-6:].upper() == b"</DOC>":
+            if not start:
+                yield InputError(f"{name}:{number}: the document has no <DOC>")
+                continue
             place, start = f"{name}:{start}", 0
             if size > MOST_TEXT_BYTES:
                 yield InputError(f"{place}: over the limit of {MOST_TEXT_BYTES:,} bytes")
             else:
-                yield _item(b"".join(lines).strip().removesuffix(b"</DOC>"), place)
+                yield _item(b"".join(lines)[:-6], place)
     if start:
         yield InputError(f"{name}:{start}: the document has no </DOC>")
     elif not lines and first_line == 1:
         yield InputError(f"{name}: no line starts with <DOC>")
+
+
+def _pieces(stream: BinaryIO, first_line: int) -> Iterator[tuple[int, bytes]]:
+    """Numbered lines, cut again after each </DOC>."""
+    for number, line in enumerate(iter(partial(stream.readline, MOST_TEXT_BYTES), b""), first_line):
+        ends = b"DOC>" in line or b"doc>" in line
+        yield from ((number, piece) for piece in (_AFTER_END.split(line) if ends else [line]))
 
 
 def _item(record: bytes, place: str) -> Item:

@@ -1,6 +1,7 @@
 """Query likelihood with Dirichlet smoothing (Zhai & Lafferty 2001), over an index in memory."""
 
 import re
+import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -47,7 +48,7 @@ class Index:
         self._shares = by_document.sum(axis=0) / self._lengths.sum()
 
     def _count(self, text: str) -> Counter[str]:
-        words = _WORD.findall(text.lower())
+        words = _WORD.findall(unicodedata.normalize("NFKC", text).lower())
         return Counter(map(self._stem, (word for word in words if word not in _STOP_WORDS)))
 
     def search(self, query: str, mu: float, depth: int) -> Ranking:

@@ -67,7 +67,10 @@ def tune(run: Run, coherence: Coherence, qrels: Qrels, metric: str, depth: int =
 
 def comparison(run: Run, qrels: Qrels, tuned: Mapping[str, Tuned]) -> list[dict[str, Any]]:
     """A row for the baseline and each reranking: its α, its metrics, and their p-values."""
-    baseline = measure_run(run, qrels, judged_queries(list(run), qrels))
+    # As alpha 1 writes it, or the order of ties alone could pass for a gain.
+    baseline = measure_run(
+        rerank(run, {}, dict.fromkeys(run, 1.0)), qrels, judged_queries(list(run), qrels)
+    )
     rows: list[dict[str, Any]] = []
     for label, (alphas, figures) in {BASELINE: Tuned({"": 1.0}, baseline), **tuned}.items():
         row: dict[str, Any] = {"model": label, "alpha": float(np.median(list(alphas.values())))}

@@ -34,9 +34,10 @@ def read_stored(
 
 def _score_columns(names: list[str]) -> list[str]:
     keys = list(map(column_key, names))
+    if "score" in keys and "note" not in keys:  # another tool's file
+        return ["score"]
     own = names[: keys.index("note")] if "note" in keys else names
-    found = [name for name in own if column_key(name) not in ("id", "nsentences")]
-    return ["score"] if "score" in keys or not found else found
+    return [name for name in own if column_key(name) not in ("id", "nsentences")] or ["score"]
 
 
 def _records(path: str) -> Iterator[tuple[str, dict[str, Any]]]:

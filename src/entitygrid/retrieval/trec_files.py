@@ -1,30 +1,32 @@
 """Runs, relevance judgments and topics, in TREC's formats and BEIR's."""
 
+import io
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import unescape
 from typing import NamedTuple, TextIO
 
 import numpy as np
 
-from entitygrid.document import Floats, column_key
+from entitygrid.document import Floats, column_key, field_of
 from entitygrid.errors import InputError
 from entitygrid.readers.encoding import read_lines, read_whole
-from entitygrid.readers.inputs import read_inputs
-from entitygrid.readers.items import Reading
+from entitygrid.readers.records import NumberedRecord, json_records
 from entitygrid.readers.sources import opened, suffix_of
+from entitygrid.readers.tables import HEADER_ROWS, csv_records
 
 Qrels = dict[str, dict[str, int]]
 
-_TOPIC = re.compile(
-    r"<top>\s*<num>\s*(?:Number:)?\s*([^\s<]+)(?:(?!<top>).)*?<title>\s*(?:Topic:)?([^<]*)"
-    r"|<topic[^<>]*\snumber=\"([^\"]+)\"[^<>]*>\s*<query>([^<]*)"
-    r"|<topic>\s*<number>([^<]+)</number>\s*<title>([^<]*)",
-    re.DOTALL | re.IGNORECASE,
+_TOPIC_START = re.compile(r"(?=<top>|<topic[\s>])", re.IGNORECASE)
+_TOPIC_ID = re.compile(
+    r"(?:<num>\s*(?:Number:)?|<number>|<topic[^<>]*\snumber=\")\s*([^\s<\"]+)", re.I
 )
+_TOPIC_TEXT = re.compile(r"<(?:query|title)>\s*(?:Topic:)?([^<]*)", re.IGNORECASE)
+_ID_KEYS, _TEXT_KEYS = ("id", "qid", "queryid", "topicid"), ("text", "query", "title")
 _NUMBERED_LINE = re.compile(r"([^\s:]+)[\t:]\s*(.*)")
+_NUMBER = re.compile(r"[-+]?[\d.]+")
 _SEPARATOR = re.compile(r"\s*[,;]\s*")
 
 
@@ -58,36 +60,55 @@ def read_qrels(path: str) -> Qrels:
     qrels: Qrels = defaultdict(dict)
     for place, cells in _rows(path, (3, 4), "query, 0, document and grade"):
         qrels[cells[0]][cells[-2]] = int(_number(cells[-1], place))
-    return dict(qrels)
+    # Topic files give 051 as 51, and so does `search`.
+    return {re.sub(r"^0+(?=\d+$)", "", query): judged for query, judged in qrels.items()} | qrels
 
 
 def read_queries(path: str) -> dict[str, str]:
     """TREC topics (their titles), lines of `id<TAB>text`, or records with an id and a text."""
-    if suffix_of(path) in (".jsonl", ".json", ".csv", ".xlsx", ".parquet"):
-        pairs = []
-        for item in read_inputs([path], Reading()):
-            if isinstance(item, InputError):
-                raise item
-            pairs.append((item.id, item.text or item.title or ""))
-    else:
-        with opened(path) as stream:
-            source = read_whole(stream)
-        topics = [
-            [part for part in topic.groups() if part is not None]
-            for topic in _TOPIC.finditer(source)
-        ]
-        # Judgments give topic 051 as 51.
-        pairs = [
-            (re.sub(r"^0+(?=\d+$)", "", name.strip()), unescape(text)) for name, text in topics
-        ]
-        for number, line in enumerate([] if topics else source.splitlines(), 1):
-            if match := _NUMBERED_LINE.fullmatch(line.strip()):
-                pairs += [(match[1], match[2])] * (column_key(match[1]) not in ("id", "qid"))
-            elif line.strip():
-                raise InputError(f"{path}:{number}: expected an id, a tab and the query")
-    if not pairs or len(dict(pairs)) < len(pairs):
-        raise InputError(f"{path}: " + ("two queries have one id" if pairs else "no queries"))
+    with opened(path) as stream:
+        source, suffix = read_whole(stream), suffix_of(path)
+        lines, topics = source.splitlines(keepends=True), _TOPIC_START.split(source)[1:]
+        if suffix == ".jsonl":
+            pairs = list(_named_queries(json_records(io.StringIO(source, newline=None))))
+        elif suffix == ".csv":
+            words = set(map(column_key, re.findall(r"\w+", "".join(lines[:HEADER_ROWS]))))
+            required = next((key for key in _ID_KEYS[::-1] if key in words), "id")
+            pairs = list(_named_queries(csv_records(lines, [required])))
+        else:
+            pairs = list(map(_topic, topics)) if topics else list(_numbered_queries(lines))
+        if not pairs or len(dict(pairs)) < len(pairs):
+            raise InputError("two queries have one id" if pairs else "no queries")
     return {name: " ".join(text.split()) for name, text in pairs}
+
+
+def _named_queries(records: Iterable[NumberedRecord]) -> Iterator[tuple[str, str]]:
+    for number, record in records:
+        if isinstance(record, InputError):
+            raise InputError(f"line {number}: {record}")
+        name, text = (
+            next((value for key in keys if (value := field_of(record, key)) is not None), None)
+            for keys in (_ID_KEYS, _TEXT_KEYS)
+        )
+        if name is None or text is None:
+            raise InputError(f"line {number}: a query needs an id or qid, and a text or query")
+        yield str(name).strip(), str(text)
+
+
+def _topic(source: str) -> tuple[str, str]:
+    name, text = _TOPIC_ID.search(source), _TOPIC_TEXT.search(source)
+    if not (name and text):
+        raise InputError(f"a topic has no number, or no title or query: {source!r:.60}")
+    return re.sub(r"^0+(?=\d+$)", "", name[1]), unescape(text[1])  # judgments give 051 as 51
+
+
+def _numbered_queries(lines: list[str]) -> Iterator[tuple[str, str]]:
+    for number, line in enumerate(lines, 1):
+        match = _NUMBERED_LINE.fullmatch(line.strip())
+        if match and column_key(match[1]) not in _ID_KEYS:
+            yield match[1], match[2]
+        elif line.strip() and not match:
+            raise InputError(f"line {number}: expected an id, a tab and the query")
 
 
 def write_run(run: Mapping[str, Ranking], tag: str, out: TextIO) -> None:
@@ -112,10 +133,11 @@ def _rows(path: str, widths: tuple[int, ...], expected: str) -> Iterator[tuple[s
     started = False
     for number, line in lines:
         cells = line.split()
-        if len(cells) not in widths:
-            cells = [cell.strip('"') for cell in _SEPARATOR.split(line)]
+        if len(cells) not in widths and len(separated := _SEPARATOR.split(line)) > 2:
+            cells = [cell.strip('"') for cell in separated]
         # A title or a header has no number where the grade or the rank should be.
-        numbered = len(cells) in widths and re.match(r"[-+]?\d", cells[min(3, len(cells) - 1)])
+        place = 3 if len(cells) > 3 else 2
+        numbered = len(cells) >= min(widths) and _NUMBER.fullmatch(cells[place])
         if not any(cells) or line.startswith("#") or not (started or numbered):
             continue
         if len(cells) not in widths:
