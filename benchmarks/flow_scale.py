@@ -14,8 +14,8 @@ from reproduction import print_table, read_corpus
 import entitygrid as eg
 from entitygrid.pipeline import Pipeline
 
-# One link in fifty of edited prose is flagged, so about one nine-sentence passage in seven.
-FLAGGED_SHARE = 0.02
+# One link in eighty of edited prose is flagged, so about one nine-sentence passage in ten.
+FLAGGED_SHARE = 0.0125
 
 
 def versions(own: list[str], others: list[list[str]], rng: random.Random) -> dict[str, list[str]]:

@@ -29,13 +29,13 @@ def test_below(name):
     assert eg.score(CASES[name]["text"]) < eg.score(CASES[CASES[name]["expect"]["below"]]["text"])
 
 
-@pytest.mark.parametrize("spec", ["flow", "flow-grid"])
-def test_the_score_is_built_from_the_links_and_tells_every_order_apart(spec):
-    model, sentences = eg.load_model(spec), eg.grid(CLEAN).sentences
+def test_the_score_is_built_from_the_links_and_tells_every_order_apart():
+    model, sentences = eg.load_model("flow"), eg.grid(CLEAN).sentences
     document, rng = prepared(model, sentences), random.Random(0)
     orders = [range(10), *(rng.sample(range(10), 10) for _ in range(50))]
     scores, links = model.score(document, orders), model.links(document)
-    odds = np.average(np.log(links / (1 - links)), weights=[linking.OPENING_WEIGHT] + [1] * 9)
+    logits = np.log(links / (1 - links)) + linking.OPENING_ALLOWANCE * (np.arange(10) == 0)
+    odds = np.average(logits, weights=[linking.OPENING_WEIGHT] + [1] * 9)
     assert scores[0] == pytest.approx(1 / (1 + np.exp(-odds)))
     assert len(set(scores)) == 51
     assert 0 < min(scores) < np.quantile(scores, 0.9) < scores[0] < 1

@@ -375,3 +375,8 @@ def test_a_date_beyond_python_costs_no_parquet_row():
         pyarrow.table({"id": ["a"], "text": ["A."], "when": when}), "a.parquet"
     )
     assert outcomes("a.parquet") == ["a"]
+
+
+def test_rows_of_units_and_totals_are_no_documents_but_a_missing_essay_is():
+    Path("a.csv").write_text("id,mark,text\n,(points),\na,3,One.\nb,0,\nTotal,3,\n")
+    assert outcomes("a.csv") == ["a", "b"]

@@ -82,7 +82,7 @@ def test_fail_under_has_a_status_of_its_own(cli):
         ),
         ("word.txt", lambda: "The dam held. " + "x" * 99_000 + ".", '"note": null'),
         ("stops.txt", lambda: "The dam held. " + ". " * 40_000 + "It fell.", '"n_sentences"'),
-        ("quotes.md", lambda: "> " * 50_000 + CLEAN, '"n_sentences"'),
+        ("quotes.md", lambda: "> " * 50_000 + CLEAN, "nested deeper than the limit"),
         ("huge.txt", lambda: "word " * 2_000_001, "over the limit of 10,000,000 characters"),
     ],
 )

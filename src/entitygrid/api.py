@@ -1,15 +1,15 @@
 """The Python interface."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from entitygrid.annotate.annotators import BUILT_IN
 from entitygrid.annotate.entities import Pronouns
 from entitygrid.document import Document
 from entitygrid.errors import InputError
-from entitygrid.explain.explanation import explain_documents
-from entitygrid.explain.reordering import Reordering, reorder_documents
 from entitygrid.grid import Grid
 from entitygrid.models.base import Model
 from entitygrid.models.specs import DEFAULT_MODEL, load_model
@@ -17,8 +17,12 @@ from entitygrid.pipeline import Pipeline, Row, in_batches, score_columns
 from entitygrid.readers.inputs import read_inputs
 from entitygrid.readers.items import Reading
 from entitygrid.readers.records import read_record
-from entitygrid.views.explanation import Report
 from entitygrid.views.grid import DocumentGrid, document_grids
+
+# Explaining and reordering are imported when they are called, which spares every other start.
+if TYPE_CHECKING:
+    from entitygrid.explain.reordering import Reordering
+    from entitygrid.views.explanation import Report
 
 # A text, a record shaped like a line of JSON Lines, a grid, or a document from `read`.
 One: TypeAlias = str | Mapping[str, Any] | Grid | Document
@@ -117,6 +121,9 @@ def explain(
     pronouns: Pronouns = "drop",
 ) -> Report | list[Report]:
     """The strength of each sentence's link, and the weakest links with their reasons."""
+    from entitygrid.explain.explanation import explain_documents
+    from entitygrid.views.explanation import Report
+
     pipeline, loaded = Pipeline(annotator, pronouns), load_model(model)
     reports = [
         Report.of(explanation)
@@ -134,6 +141,8 @@ def reorder(
     pronouns: Pronouns = "drop",
 ) -> Reordering:
     """The best order found for a list of sentences, or for those of one text."""
+    from entitygrid.explain.reordering import reorder_documents
+
     one = sentences if _is_one(sentences) else {"sentences": list(sentences)}  # type: ignore[arg-type]
     documents = list(as_documents(one))
     return reorder_documents(Pipeline(annotator, pronouns), load_model(model), documents)[0]

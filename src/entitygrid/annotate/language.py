@@ -37,7 +37,9 @@ def foreign_language(text: str) -> str | None:
         common = sum(known.get(word, _COMMON_WORDS) < _COMMON_WORDS for word in telling)
         if common >= _MOSTLY_KNOWN * len(telling):
             return None
-        _, _, ((name, code, _, _), *_) = pycld2.detect(judged, bestEffort=True)
+        reliable, _, ((name, code, _, _), *_) = pycld2.detect(" ".join(words))
+        if not reliable:
+            _, _, ((name, code, _, _), *_) = pycld2.detect(judged, bestEffort=True)
     if code not in ("en", "sco", "un"):
         return str(name).replace("_", " ").title()
     mostly_ascii = 2 * len(judged.encode("ascii", "ignore")) >= len(judged)

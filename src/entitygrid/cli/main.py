@@ -1,6 +1,8 @@
 """The `entitygrid` command, and the one place where errors become messages and exit statuses."""
 
+import atexit
 import errno
+import gc
 import sys
 from importlib import import_module
 from typing import Any
@@ -50,3 +52,4 @@ def main() -> None:
     Results go to standard output. The exit status is 0 when every input was read, 1 when some
     could not be, 2 for a wrong call, and 3 for a score under --fail-under.
     """
+    atexit.register(gc.freeze)  # or the last collection would take a tenth of a short run

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -80,4 +79,4 @@ def _group_means(scored: _Scored) -> dict[str, float]:
     for group, score in scored:
         if group is not None:
             members[group].append(score)
-    return {group: fmean(scores) for group, scores in members.items()}
+    return {group: sum(scores) / len(scores) for group, scores in members.items()}

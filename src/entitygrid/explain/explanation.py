@@ -83,9 +83,9 @@ def _explain(name: str, analysis: Analysis, model: Model[Any], prepared: Any) ->
 
     links, thresholds = link_strengths(model, prepared, spans)
     flagged = links < thresholds
-    # Flagged links come first, and those at a heading last.
+    # Flagged links are named before all others, and those at a heading only for want of any.
     ranked = np.lexsort((links[1:], thresholds[1:] == 0, ~flagged[1:])) + 1
-    weakest = ranked[: max(_ALWAYS_NAMED, flagged.sum())].tolist()
+    weakest = sorted(ranked[: max(_ALWAYS_NAMED, flagged.sum())].tolist(), key=links.__getitem__)
     reasons, named = Reasons(analysis, model, prepared), set(weakest)
     for place in range(1, n):
         sentences[place] = replace(

@@ -71,19 +71,23 @@ def _best_of(score_orders: Callable[[Integers], Floats], orders: Integers) -> tu
 
 @cache
 def _cuts(n: int) -> Integers:
-    """Every move, as three cuts: the two stretches between them change places."""
-    return np.array(list(combinations(range(n + 1), 3))).T
+    """Every move, as three cuts: the stretches between them change places, or one is reversed."""
+    reversals = [(i, i, k) for i, k in combinations(range(n + 1), 2) if k - i > 2]
+    return np.array([*combinations(range(n + 1), 3), *reversals]).T
 
 
 def _moved(order: Integers, move: int | np.integer) -> Integers:
     head, one, other, tail = np.split(order, _cuts(len(order))[:, move])
-    return np.concatenate([head, other, one, tail])
+    return np.concatenate([head, other if len(one) else other[::-1], one, tail])
 
 
 def _gains(guide: Floats, order: Integers) -> Floats:
     path = np.concatenate([[len(order)], order, [len(order)]])
     joins = guide[np.ix_(path[:-1], path[1:])]  # from before one cut to after another
     i, j, k = _cuts(len(order))
-    return np.asarray(
-        joins[i, j] + joins[k, i] + joins[j, k] - joins[i, i] - joins[j, j] - joins[k, k]
+    swapped = joins[i, j] + joins[k, i] + joins[j, k] - joins[j, j]
+    turned = (guide[path[1:], path[:-1]] - joins.diagonal()).cumsum()
+    reversed_ = (
+        guide[path[i], path[k]] + guide[path[i + 1], path[k + 1]] + turned[k - 1] - turned[i]
     )
+    return np.asarray(np.where(i == j, reversed_, swapped) - joins[i, i] - joins[k, k])

@@ -16,6 +16,7 @@ _USUAL_SURPRISE = 3.6  # nats a token, in edited prose
 _USUAL_TOKENS = 25  # in a sentence
 _LAGS = 3
 EVIDENCE = 8 + _LAGS
+LIKELIHOOD = 1  # its place among the figures
 
 
 @dataclass(frozen=True)

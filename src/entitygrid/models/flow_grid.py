@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from entitygrid.annotate.entities import Analysis
 from entitygrid.document import FEATURE_VALUES, Floats, Integers
 from entitygrid.grid import Grid
 from entitygrid.models.echoes import Layout, Mentions, judge_input
-from entitygrid.models.linking import link_logits, probability, typical_link
+from entitygrid.models.linking import link_logits, typical_link
 from entitygrid.models.trained import TrainedGridModel
 from entitygrid.models.words import UNKNOWN, stored_vocabulary
 
@@ -25,22 +24,14 @@ class FlowGrid(TrainedGridModel):
 
     Each filled cell is embedded with its role, its entity's name and features, the cell before it
     in its column and the gaps to its neighbours there. Sums over sentences become links.
+    Those have seen only faults of order, so `explain` derives its own by rescoring.
     """
 
     name = "flow-grid"
     summary = "From 0 to 1, as flow, but from the grid alone"
-    weak_link = 0.4
 
     def score_orders(self, grid: Grid, orders: Integers) -> Floats:
         """Each order's typical link."""
-        return typical_link(self._logits(grid, orders))
-
-    def links(self, prepared: Analysis) -> Floats:
-        """The probability that each link is sound."""
-        grid = prepared.grid
-        return probability(self._logits(grid, np.arange(grid.n_sentences)[None])[0])
-
-    def _logits(self, grid: Grid, orders: Integers) -> Floats:
         cells = cell_features(grid, stored_vocabulary(self.learnt))
         referring, referred = self.learnt.outputs("encoder", cells=cells)
         mentions = cell_mentions(grid)
@@ -51,7 +42,7 @@ class FlowGrid(TrainedGridModel):
                 self.learnt.run("judge", referring=referring, referred=referred, **inputs)
             )
 
-        return link_logits(judge, orders)
+        return typical_link(link_logits(judge, orders))
 
 
 def cell_features(grid: Grid, vocabulary: dict[str, int]) -> Integers:

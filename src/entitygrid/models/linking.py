@@ -9,7 +9,9 @@ from entitygrid.models.echoes import HORIZON, PLACES, Layout
 
 # The first sentence has no link, and is judged on whether it can open a text. That says less,
 # since many good texts are excerpts.
-OPENING_WEIGHT = 0.3
+OPENING_WEIGHT = 0.6
+# Good openings get lower log-odds than good links, which would count against short texts.
+OPENING_ALLOWANCE = 2.0
 
 MOST_LOGIT = 5.0  # a soft limit, so that no one link can outweigh a whole text
 _POSITIONS_PER_RUN = 512
@@ -40,5 +42,5 @@ def probability(logits: Floats) -> Floats:
 
 def typical_link(logits: Floats) -> Floats:
     """For each row, the probability at its mean log-odds."""
-    total = OPENING_WEIGHT * logits[:, 0] + logits[:, 1:].sum(axis=1)
+    total = OPENING_WEIGHT * (logits[:, 0] + OPENING_ALLOWANCE) + logits[:, 1:].sum(axis=1)
     return probability(total / (OPENING_WEIGHT + logits.shape[1] - 1))

@@ -2,38 +2,57 @@
 
 import os
 import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import Field, replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
 from entitygrid.errors import UsageError
 from entitygrid.models.base import Model
-from entitygrid.models.content_hmm import ContentHMM
-from entitygrid.models.controls import Length, Random
-from entitygrid.models.entity_distance import EntityDistance
-from entitygrid.models.entity_graph import EntityGraph
-from entitygrid.models.entity_grid import EntityGrid
-from entitygrid.models.entropy import Entropy
-from entitygrid.models.flow import Flow
-from entitygrid.models.flow_deep import FlowDeep
-from entitygrid.models.flow_grid import FlowGrid
-from entitygrid.models.generative_grid import GenerativeGrid
-from entitygrid.models.grid_cnn import GridCNN
-from entitygrid.models.sentence_window import SentenceWindow
-from entitygrid.models.topic_flow import TopicFlow
-from entitygrid.models.topology import Betweenness, Clustering, PageRank
 from entitygrid.models.trained import TrainedModel
 from entitygrid.models.weights import MANIFEST, Weights, read_folder
 
-_MEASURES = (EntityGraph, Entropy, TopicFlow, EntityDistance, PageRank, Betweenness, Clustering)
-_FLOWS = (Flow, FlowDeep, FlowGrid)
-_TRAINED = (GridCNN, EntityGrid, GenerativeGrid, ContentHMM, SentenceWindow)
-MODELS: dict[str, type[Model[Any]]] = {
-    model.name: model for model in (*_FLOWS, *_MEASURES, *_TRAINED, Random, Length)
+_CLASSES = {
+    "flow": "flow.Flow",
+    "flow-deep": "flow_deep.FlowDeep",
+    "flow-grid": "flow_grid.FlowGrid",
+    "entity-graph": "entity_graph.EntityGraph",
+    "entropy": "entropy.Entropy",
+    "topic-flow": "topic_flow.TopicFlow",
+    "entity-distance": "entity_distance.EntityDistance",
+    "pagerank": "topology.PageRank",
+    "betweenness": "topology.Betweenness",
+    "clustering": "topology.Clustering",
+    "grid-cnn": "grid_cnn.GridCNN",
+    "entity-grid": "entity_grid.EntityGrid",
+    "generative-grid": "generative_grid.GenerativeGrid",
+    "content-hmm": "content_hmm.ContentHMM",
+    "sentence-window": "sentence_window.SentenceWindow",
+    "random": "controls.Random",
+    "length": "controls.Length",
 }
-DEFAULT_MODEL = Flow.name
+
+
+class _Registry(Mapping[str, type[Model[Any]]]):
+    """Imports a family when it is first wanted: all of them would slow every start."""
+
+    def __getitem__(self, name: str) -> type[Model[Any]]:
+        module, _, family = _CLASSES[name].partition(".")
+        found: type[Model[Any]] = getattr(import_module(f"entitygrid.models.{module}"), family)
+        return found
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_CLASSES)
+
+    def __len__(self) -> int:
+        return len(_CLASSES)
+
+
+MODELS = _Registry()
+DEFAULT_MODEL = "flow"
 SHIPPED_MODELS = Path(__file__).parent / "shipped"
 
 _SPEC = re.compile(r"([^()]*)(?:\(([^()]*)\))?")
@@ -94,7 +113,7 @@ def shipped_weights(name: str) -> dict[str, Weights]:
     folders = (SHIPPED_MODELS / name, SHIPPED_MODELS / f"{name}-extended")
     found = (read_folder(folder) for folder in folders if (folder / MANIFEST).exists())
     # flow-deep builds on flow, whose files the package holds only once.
-    base = shipped_weights(Flow.name)[Flow.name].files if name == FlowDeep.name else {}
+    base = shipped_weights("flow")["flow"].files if name == "flow-deep" else {}
     shipped = {spec: Weights({**base, **weights.files}, weights.card) for spec, weights in found}
     for spec, weights in shipped.items():
         object.__setattr__(weights, "recipe", (_unpickled, (name, spec, weights.digest)))

@@ -12,13 +12,13 @@ from entitygrid.errors import InputError
 from entitygrid.readers.archives import OLD_OFFICE_MAGIC, checked_archive
 from entitygrid.readers.encoding import read_bytes
 from entitygrid.readers.items import Item, Reading
-from entitygrid.readers.records import records_as_documents
 from entitygrid.readers.tables import (
     HEADER_ROWS,
     columns_needed,
     find_header,
     named_rows,
     no_header,
+    table_documents,
 )
 
 _FAR_COLUMN = re.compile(rb'<c r="[A-Z]{3}\d+"[^>/]*>')
@@ -51,7 +51,7 @@ def read(stream: BinaryIO, name: str, reading: Reading) -> Iterator[Item]:
     for title, place in usable.items():
         rows = ([_plain(cell) for cell in row] for row in sheets[title][place + 1 :])
         records = named_rows(sheets[title][place], enumerate(rows, place + 2))
-        yield from records_as_documents(records, name + f":{title}" * (len(usable) > 1), reading)
+        yield from table_documents(records, name + f":{title}" * (len(usable) > 1), reading)
 
 
 def _plain(cell: object) -> object:

@@ -11,10 +11,12 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from entitygrid.document import check_length
+from entitygrid.errors import InputError
 from entitygrid.readers.blocks import heading, is_prose
 from entitygrid.readers.encoding import decode
 from entitygrid.readers.html import prose_of
 
+DEEPEST_NESTING = 100
 # YAML or TOML, which opens with a key: a text may also open with a rule.
 _FRONT_MATTER = re.compile(
     r"\A(---|\+\+\+) *\n(?=[#[]|[\w-]+ *[:=]).*?\n(?:\1|\.\.\.) *$", re.S | re.M
@@ -25,14 +27,16 @@ _CODE_MARK = re.compile(r"[=_{};#]|//|\w\(")
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST_NESTING + 1}).enable(
+        ["table", "strikethrough"]
+    )
     parser.use(footnote_plugin).use(admon_plugin).use(dollarmath_plugin)
     return parser.disable("math_inline")  # in prose, two dollar signs are two prices
 
 
 def extract_text(data: bytes) -> str:
     """Headings, paragraphs and list items, without front matter, code, footnotes or data."""
-    source = decode(data).lstrip("\ufeff\r\n")
+    source = decode(data).replace("\0", " ").lstrip("\ufeff\r\n")
     check_length(len(source))
     source = _CONTAINER_FENCE.sub("", _FRONT_MATTER.sub("", re.sub(r"\r\n?", "\n", source)))
     return "\n\n".join(filter(None, _blocks(_parser().parse(source))))
@@ -41,6 +45,8 @@ def extract_text(data: bytes) -> str:
 def _blocks(tokens: list[Token]) -> Iterator[str]:
     marker, opened = "", ""
     for token in tokens:
+        if token.level >= DEEPEST_NESTING:  # the parser would drop the rest in silence
+            raise InputError(f"the Markdown is nested deeper than the limit of {DEEPEST_NESTING}")
         if token.type == "footnote_block_open":
             return
         if token.type == "list_item_open":

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from entitygrid.document import column_key
+from entitygrid.document import column_key, field_of
 from entitygrid.errors import InputError
 from entitygrid.readers.encoding import LONGEST_LINE, check_line, read_lines
 from entitygrid.readers.items import Item, Reading
@@ -20,12 +20,26 @@ NumberedRow: TypeAlias = tuple[int, Sequence[Any] | InputError]
 
 HEADER_ROWS = 50  # the header is looked for in this many
 _DELIMITERS = ",\t;|"
+_FURNITURE = re.compile(r"(?:(?:grand |sub)?totals?|sum|average|mean):?|[(\[].*[)\]]|-|```", re.I)
 _DECIMAL_COMMA = re.compile(r"-?\d+,(?:\d{1,2}|\d{4,})")  # "1,234" could be either
 
 
 def read_csv(lines: Iterable[str], name: str, reading: Reading) -> Iterator[Item]:
     """Yield a document or an error for each row that is not empty."""
-    return records_as_documents(csv_records(lines, columns_needed(reading)), name, reading)
+    return table_documents(csv_records(lines, columns_needed(reading)), name, reading)
+
+
+def table_documents(
+    records: Iterable[NumberedRecord], name: str, reading: Reading
+) -> Iterator[Item]:
+    """The rows as documents. One without a text stays, unless it holds totals or units."""
+
+    def is_furniture(row: dict[str, Any]) -> bool:
+        text, cells = field_of(row, reading.text_column or "text"), _filled([*row.values()])
+        return not _filled([text]) and bool(cells and _FURNITURE.fullmatch(str(cells[0]).strip()))
+
+    kept = (r for r in records if isinstance(r[1], InputError) or not is_furniture(r[1]))
+    return records_as_documents(kept, name, reading)
 
 
 def columns_needed(reading: Reading) -> list[str]:

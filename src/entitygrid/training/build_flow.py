@@ -83,7 +83,7 @@ def _prepare(
     help="A stopped build goes on from this file, so use a fresh one for other data.",
 )
 @click.option("--vectors", default="en_core_web_lg", help="The spaCy pipeline with word vectors.")
-@click.option("--steps", type=click.IntRange(min=1), default=19_000)
+@click.option("--steps", type=click.IntRange(min=1), default=26_000)
 @click.option("--half", is_flag=True, help="Use bfloat16, which is faster if the CPU has it.")
 @click.option("--licence", help="The data's sources and licences, for the card.")
 def build_flow(

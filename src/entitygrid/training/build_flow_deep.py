@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from entitygrid.document import Annotation, Document, field_of, join_sentences
 from entitygrid.evaluation.corpus import Corpus
 from entitygrid.models.echoes import Layout
-from entitygrid.models.flow_deep import EVIDENCE, FlowDeep
+from entitygrid.models.flow_deep import EVIDENCE, LIKELIHOOD, FlowDeep
 from entitygrid.models.pretrained import WIDTH, load_pretrained
 from entitygrid.models.specs import shipped_weights
 from entitygrid.models.weights import Weights
@@ -29,6 +29,9 @@ from entitygrid.training.saving import check_destination, save_model
 _DOCUMENTS_PER_BATCH, _MOST_SENTENCES = 16, 12
 _LOWER_CASED = 0.2  # of batches
 _PROBE, _EPOCHS, _RATE = 8, 12, 3e-3
+# The damage leaves each sentence fluent, so it teaches too little weight on GPT-2's likelihood.
+# Chosen on dev: more of it orders sentences better, but agrees less with summaries' readers.
+_LIKELIHOOD_BONUS = 1.0
 
 Evidence = dict[str, Tensor]
 
@@ -98,6 +101,7 @@ def fit(lessons: Sequence[tuple[Evidence, Lesson]], rng: random.Random) -> DeepJ
     for step in range(steps):
         learner.set_rate(_RATE * (1 - step / steps))
         learner.step(*rng.choice(lessons))
+    network.judge.direct.weight.data[0, LIKELIHOOD] += _LIKELIHOOD_BONUS
     return network.judge
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 SOUND, BROKEN, UNKNOWN = 1.0, 0.0, -1.0
-_SHORT_PASSAGES = 6  # for each document
+_SHORT_PASSAGES = 8  # for each document
 _SENTENCES_PER_FAULT = 7
 
 
@@ -37,10 +37,10 @@ class Damager:
     def __init__(self, sources: Sequence[Source], rng: random.Random, *, order_only: bool) -> None:
         self._sources, self._rng = sources, rng
         self._openings = {source.sentences[0] for source in sources if source.from_start}
-        self._faults: dict[Damage, float] = {self._move: 3, self._swap: 1}
-        self._wrecks: dict[Damage, float] = {self._shuffle: 6}
+        self._faults: dict[Damage, float] = {self._move: 3, self._swap: 1.5, self._reverse: 2.5}
+        self._wrecks: dict[Damage, float] = {self._shuffle: 6, self._backwards: 3.5}
         if not order_only:
-            self._faults |= {self._intrude: 7, self._repeat: 1, self._drop: 1.5, self._garble: 4}
+            self._faults |= {self._intrude: 9, self._repeat: 1, self._drop: 1.5, self._garble: 5}
             self._wrecks |= {
                 self._splice: 3,
                 self._interleave: 0.8,
@@ -113,6 +113,15 @@ class Damager:
 
     def _shuffle(self, passage: list[int], _source: Source) -> Version:
         return self._labelled(self._rng.sample(passage, len(passage)), passage)
+
+    def _backwards(self, passage: list[int], _source: Source) -> Version:
+        """Every sentence keeps its neighbours, so only cues of direction can tell."""
+        return self._labelled(passage[::-1], passage)
+
+    def _reverse(self, passage: list[int], _source: Source) -> Version:
+        start = self._rng.randrange(len(passage) - 1)
+        stop = start + self._rng.randint(2, 4)
+        return self._labelled(passage[:start] + passage[start:stop][::-1] + passage[stop:], passage)
 
     def _move(self, passage: list[int], source: Source) -> Version:
         order = passage.copy()

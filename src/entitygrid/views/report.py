@@ -13,7 +13,7 @@ from entitygrid.document import Annotation
 from entitygrid.explain.explanation import Explanation, Link
 from entitygrid.grid import Grid
 from entitygrid.views.figures import MOST_SENTENCES_DRAWN, curve, grid_picture
-from entitygrid.views.table import printable
+from entitygrid.views.table import printable, printable_prose
 from entitygrid.views.terminal import verdict
 
 _MOST_CHAINS, _MOST_LISTED = 24, 10
@@ -76,6 +76,10 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
+def _prose_text(text: str) -> str:
+    return escape(printable_prose(text))
+
+
 def _chains(grid: Grid) -> list[int]:
     """The entities that recur most, in order of their first mention."""
     entities, first, counts = np.unique(grid.entity, return_index=True, return_counts=True)
@@ -118,10 +122,10 @@ def _prose(
             ["name", "start", "end"]
         ].tolist():
             if start >= done:
-                yield escape(text[done:start])
-                yield f'<span data-chain="{chain_of[name]}">{escape(text[start:end])}</span>'
+                yield _prose_text(text[done:start])
+                yield f'<span data-chain="{chain_of[name]}">{_prose_text(text[start:end])}</span>'
                 done = end
-        yield escape(text[done : span.end]) + "</span> "
+        yield _prose_text(text[done : span.end]) + "</span> "
         if link.flagged:
             yield f'<span class="why" role="note">{_reasons(link)}</span>'
     yield "</p>" * bool(words.sentences)
