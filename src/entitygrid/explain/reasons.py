@@ -44,7 +44,7 @@ class Reasons:
             *self._entities(place),
             *self._pronoun(place),
             *self._connective(place),
-            *self._better_place(place),
+            *(() if self._model.slow else self._better_place(place)),
         ]
         return found or [f"its wording does not follow on from sentence {place}"]
 

@@ -11,7 +11,7 @@ from entitygrid.models.echoes import HORIZON, PLACES, Layout
 # since many good texts are excerpts.
 OPENING_WEIGHT = 0.6
 # Good openings get lower log-odds than good links, which would count against short texts.
-OPENING_ALLOWANCE = 2.0
+OPENING_ALLOWANCE = 3.0
 
 MOST_LOGIT = 5.0  # a soft limit, so that no one link can outweigh a whole text
 _POSITIONS_PER_RUN = 512
