@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from html import escape
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +97,7 @@ def spacy_with(pipeline: str, component: str | None = None) -> Any:
 
     nlp = spacy.blank("en") if pipeline == "en" else spacy.load(pipeline)
     if component:
+        import_module(component.partition("/")[0])  # which registers it
         nlp.add_pipe(component)
     return nlp
 

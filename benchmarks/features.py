@@ -16,7 +16,7 @@ from reproduction import read_corpus
 
 import entitygrid as eg
 
-_SECONDS_OF_REPEATS = 0.3
+_SECONDS_OF_REPEATS = 0.1
 
 
 def cut(paragraphs: list[str], count: int, words: int) -> list[str]:

@@ -27,7 +27,7 @@ from entitygrid.pipeline import Pipeline
 ON_SPACY = "entity graph on spaCy"
 GPT2_ROWS = ("GPT-2 log-likelihood", "flow-deep")
 GPT2_PERMUTATIONS = 5
-SLOW_SAMPLE, SAMPLE = 8, 100  # documents to time
+SLOW_SAMPLE, SAMPLE = 5, 40  # documents to time
 
 
 def rows(half: bool) -> dict[str, Callable[[], Model[Any]]]:

@@ -51,7 +51,7 @@ def test_each_kind_of_reason():
         'turns to "'
     )
     budget = ["The budget was approved in March.", *CLEAN[:9], "The budget is too small."]
-    assert 'returns to "budget" after nine sentences' in reasons(budget, 11)
+    assert 'returns to "budget" after nine sentences' in reasons(budget, 11, "topic-flow")
     dangling = ["Glaciers carve valleys.", "Rivers deepen them.", "However, she laughed."]
     assert reasons(dangling, 3) == [
         '"she" has no antecedent nearby',

@@ -166,7 +166,7 @@ def test_flow_adapts_to_texts_and_to_ratings(cli):
 
     for task, make, least in (("discrimination", backwards, 90), ("rating", rated, 0.7)):
         train, test = (write_records(f"{n}.jsonl", make(chain_stories(n, n))) for n in (40, 10))
-        assert cli("train", "flow", "--data", train, "-o", task, "--epochs", 3).exit_code == 0
+        assert cli("train", "flow", "--data", train, "-o", task, "--epochs", 12).exit_code == 0
         assert figure(task, test, "flow") < least < figure(task, test, task)
 
 

@@ -47,5 +47,7 @@ def serve(
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise UsageError(f"cannot listen on {name}:{port}: {error.strerror}") from None
+    # Connections inherit this. Without it, each answer waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     complain(f"serving at http://{name}:{listener.getsockname()[1]}/ until Ctrl-C")
     uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])

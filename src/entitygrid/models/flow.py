@@ -41,7 +41,7 @@ class Flow(TrainedWordModel[FlowSentences]):
     summary = "From 0 to 1: how surely a typical sentence follows on from its context"
     needs = "sentences"
     english_only = True
-    weak_link = 0.25
+    weak_link = 0.24
 
     def encode_all(self, annotations: Sequence[Annotation]) -> list[FlowSentences]:
         """Encode every document's sentences together, since each is read alone anyway."""

@@ -37,7 +37,7 @@ class FlowDeep(TrainedWordModel[DeepSentences]):
     """
 
     name = "flow-deep"
-    summary = "flow with GPT-2 and MiniLM: more accurate and far slower; needs the deep extra"
+    summary = "flow with GPT-2 and MiniLM: also catches nonsense, far slower; needs the deep extra"
     needs = "sentences"
     english_only = True
     weak_link = 0.4
