@@ -10,9 +10,11 @@ from samples import CASES, columns_of
 
 import entitygrid as eg
 from entitygrid.annotate import tagger, tokeniser
+from entitygrid.annotate.annotators import load_annotator
 from entitygrid.annotate.lexicon import read_for_tagger
 from entitygrid.annotate.plurals import singular
 from entitygrid.annotate.tokens import split_run
+from entitygrid.document import join_sentences
 from entitygrid.evaluation.annotation import cell_counts, cell_figures, sentence_end_f1
 from entitygrid.evaluation.gum import read_gum
 from entitygrid.vocabulary import SHIPPED_TAGGER, load_vocabulary
@@ -22,10 +24,10 @@ CLEAN = CASES["clean-a"]["text"]
 
 
 def by_sentence(sentences):
-    grid = eg.grid({"sentences": sentences})
+    annotation = load_annotator("builtin").annotate([join_sentences(sentences)])[0]
     found = [[] for _ in sentences]
-    for mention in grid.mentions:
-        start = grid.annotation.sentences[mention.sentence].start
+    for mention in annotation.mentions:
+        start = annotation.sentences[mention.sentence].start
         found[mention.sentence].append(
             mention._replace(sentence=0, start=mention.start - start, end=mention.end - start)
         )

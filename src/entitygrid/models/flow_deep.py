@@ -40,7 +40,7 @@ class FlowDeep(TrainedWordModel[DeepSentences]):
     summary = "flow with GPT-2 and MiniLM: also catches nonsense, far slower; needs the deep extra"
     needs = "sentences"
     english_only = True
-    weak_link = 0.4
+    weak_link = 0.1
     slow = True
 
     # Where the pretrained networks are, if not on Hugging Face. It has no bearing on scores.
