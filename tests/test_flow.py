@@ -221,3 +221,8 @@ class TestFlowDeep:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.symlink_to(hf_hub_download(name, file))
         assert eg.score(story, spec) == eg.score(story, "flow-deep")
+
+
+def test_flow_grid_limits_a_feature_as_the_other_grid_models_do():
+    beyond, highest = (record({"dam": "SO"}) | {"entity_features": {"proper": [n]}} for n in (9, 1))
+    assert eg.score(beyond, "flow-grid") == eg.score(highest, "flow-grid")

@@ -8,6 +8,7 @@ from entitygrid.document import FEATURE_VALUES, Floats, Integers
 from entitygrid.grid import Grid
 from entitygrid.models.echoes import Layout, Mentions, judge_input
 from entitygrid.models.linking import link_logits, typical_link
+from entitygrid.models.patches import feature_of, sentences_holding
 from entitygrid.models.trained import TrainedGridModel
 from entitygrid.models.words import UNKNOWN, stored_vocabulary
 
@@ -49,9 +50,9 @@ def cell_features(grid: Grid, vocabulary: dict[str, int]) -> Integers:
     """A row for each filled cell: its entity's name, its role, and its entity's features."""
     count = len(grid.entities)
     names = np.array([vocabulary.get(name.lower(), UNKNOWN) for name in grid.entities], np.int64)
-    salience = np.minimum(np.bincount(grid.entity, minlength=count), MOST_SALIENCE)
+    salience = np.minimum(sentences_holding(grid), MOST_SALIENCE)
     given = [
-        grid.features[name] + 1 if name in grid.features else np.zeros(count, np.int64)
+        feature_of(grid, name) + 1 if name in grid.features else np.zeros(count, np.int64)
         for name in GIVEN_FEATURES
     ]
     by_entity = [values[grid.entity] for values in (salience, *given)]
