@@ -11,7 +11,7 @@ _ENGLISH = frozenset(
     """the and that with this from they have were are which would their there been had she his it
     you not but when what of to""".split()
 )
-_SURELY_ENGLISH = 0.14  # of the words; edited prose has about 0.22
+_SURELY_ENGLISH = 0.14  # of the words
 _COMMON_WORDS, _MOSTLY_KNOWN, _FEWEST_PLAIN_WORDS = 6000, 0.6, 4
 
 

@@ -1,6 +1,6 @@
 """One worker's share of a stream: its documents are extracted and worked on there."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -27,14 +27,14 @@ def work_through(
     """Apply `work` to the items' documents, a batch at a time."""
     outcome: Outcome[Result] = Outcome()
 
-    def is_document(item: Document | InputError) -> bool:
-        if isinstance(item, InputError):
-            outcome.faults.append(item)
-            return False
-        outcome.fields_seen.update(item.fields)
-        return True
+    def documents() -> Iterator[Document]:
+        for item in map(resolve, items):
+            if isinstance(item, InputError):
+                outcome.faults.append(item)
+            else:
+                outcome.fields_seen.update(item.fields)
+                yield item
 
-    found = (item for item in map(resolve, items) if is_document(item))
-    for batch in in_batches(item for item in found if isinstance(item, Document)):
+    for batch in in_batches(documents()):
         outcome.results += work(batch)
     return outcome

@@ -20,6 +20,11 @@ def ties(first: Floats, second: Floats) -> NDArray[np.bool_]:
     return np.asarray(~(np.abs(first - second) > _TIE * np.maximum(np.abs(first), np.abs(second))))
 
 
+def beats(scores: Floats, others: Floats) -> NDArray[np.bool_]:
+    """Where a score is the higher by more than rounding. An undefined one beats nothing."""
+    return ~ties(scores, others) & (scores > others)
+
+
 def settle_ties(scores: Floats) -> Floats:
     """Make tying scores equal, so that rounding cannot rank them."""
     order = scores.argsort()

@@ -68,7 +68,7 @@ class Pairs(Task):
     def judge(self, scores: Floats) -> Outcome:
         """Accuracy and F1. A tie is never a win."""
         tied = statistics.ties(scores[self.better], scores[self.worse])
-        won = ~tied & (scores[self.better] > scores[self.worse])
+        won = statistics.beats(scores[self.better], scores[self.worse])
         wins, n_ties, n = int(won.sum()), int(tied.sum()), len(won)
         rows = np.column_stack([np.bincount(self.owner, 100.0 * won), np.bincount(self.owner)])
         figures = {

@@ -9,7 +9,8 @@ import numpy as np
 
 from entitygrid.annotate.entities import Analysis
 from entitygrid.document import Integers, Kind
-from entitygrid.explain.strengths import beats, scores_of
+from entitygrid.evaluation.statistics import beats
+from entitygrid.explain.strengths import scores_of
 from entitygrid.models.base import Model
 
 _RECENT = 3  # sentences whose entities a reader still has in mind

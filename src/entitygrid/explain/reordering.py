@@ -1,7 +1,7 @@
 """A better order for a document's sentences, section by section."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -11,8 +11,9 @@ import numpy as np
 from entitygrid.annotate.entities import Analysis
 from entitygrid.annotate.layout import LIST_MARKER
 from entitygrid.document import Annotation, Document
+from entitygrid.evaluation.statistics import beats
 from entitygrid.explain.search import LONGEST_STRETCH, SLOW_MODEL_EFFORT, USUAL_EFFORT, best_order
-from entitygrid.explain.strengths import beats, check_order_sensitive, scores_of
+from entitygrid.explain.strengths import check_order_sensitive, scores_of
 from entitygrid.models.base import Model, Undefined
 from entitygrid.pipeline import Pipeline, prepare_each, score_prepared
 
@@ -33,7 +34,7 @@ class Reordering:
 
     def to_record(self) -> dict[str, Any]:
         """The result as a JSON Lines record."""
-        return {part.name: getattr(self, part.name) for part in fields(self)}
+        return asdict(self)
 
     def __str__(self) -> str:
         return " ".join(map(str, self.order)) if self.text is None else self.text

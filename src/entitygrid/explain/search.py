@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from entitygrid.document import Floats, Integers
-from entitygrid.explain.strengths import beats
+from entitygrid.evaluation.statistics import beats
 
 LONGEST_STRETCH = 40
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from entitygrid.document import Floats, Sentence
 from entitygrid.errors import UsageError
-from entitygrid.evaluation.statistics import ties
+from entitygrid.evaluation.statistics import beats
 from entitygrid.models.base import Model, Undefined
 
 _BEFORE, _AFTER = 3, 2  # the context of a link that is derived by rescoring
@@ -26,11 +26,6 @@ def scores_of(model: Model[Any], prepared: Any, sequences: Sequence[Sequence[int
     """The sequences' scores, with NaN for one that is undefined."""
     scores = model.score(prepared, sequences)
     return np.array([np.nan if isinstance(score, Undefined) else score for score in scores])
-
-
-def beats(scores: Floats, others: Floats) -> Any:
-    """Where a score is the higher by more than rounding. An undefined one beats nothing."""
-    return ~ties(scores, others) & (scores > others)
 
 
 def link_strengths(

@@ -25,7 +25,7 @@ def find_sources(inputs: Iterable[str], everything: bool = False) -> Iterator[st
     A folder's pictures and the like are left out, unless `everything` is wanted.
     """
     for given in inputs:
-        if _URL.match(given):
+        if is_url(given):
             yield from _find_remote(given, everything)
             continue
         if given == STANDARD_INPUT or os.path.lexists(given):

@@ -8,6 +8,24 @@ import onnx
 import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
+from torch.nn import functional
+
+
+class WordTable(nn.Module):
+    """Fixed word vectors, at one byte a value."""
+
+    table: Tensor
+    scales: Tensor
+
+    def __init__(self, vectors: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("scales", vectors.abs().amax(1, keepdim=True).clamp(min=1e-6) / 127)
+        self.register_buffer("table", (vectors / self.scales).round().to(torch.int8))
+
+    def forward(self, words: Tensor) -> Tensor:
+        """Each word's vector."""
+        vectors = functional.embedding(words, self.table).float()
+        return vectors * functional.embedding(words, self.scales)
 
 
 def to_onnx(module: nn.Module, example: Mapping[str, tuple[Tensor, tuple[int, ...]]]) -> bytes:

@@ -10,7 +10,7 @@ from entitygrid.models.echoes import CROWD_CLASSES, ENDINGS, GAP_CLASSES, Layout
 from entitygrid.models.flow import ENCODED
 from entitygrid.models.flow_words import KEYS, SUFFIXES, TOKEN_PLACES, Words
 from entitygrid.models.weights import Weights
-from entitygrid.training.export import load_parameters, to_onnx
+from entitygrid.training.export import WordTable, load_parameters, to_onnx
 from entitygrid.training.link_layers import (
     Verdict,
     earlier,
@@ -27,23 +27,6 @@ _WIDTH, _LAYERS = 96, 3
 _SENTENCE, _MENTION, _MATCH = 96, 32, 64
 _LAGS = (1, 2, 3, 4, 5)
 _DROPOUT = 0.1
-
-
-class WordTable(nn.Module):
-    """Fixed word vectors, at one byte a value."""
-
-    table: Tensor
-    scales: Tensor
-
-    def __init__(self, vectors: Tensor) -> None:
-        super().__init__()
-        self.register_buffer("scales", vectors.abs().amax(1, keepdim=True).clamp(min=1e-6) / 127)
-        self.register_buffer("table", (vectors / self.scales).round().to(torch.int8))
-
-    def forward(self, words: Tensor) -> Tensor:
-        """Each word's vector."""
-        vectors = functional.embedding(words, self.table).float()
-        return vectors * functional.embedding(words, self.scales)
 
 
 class Encoder(nn.Module):

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from entitygrid.annotate.lexicon import AFFIX_BUCKETS, FEATURES, SHAPES
 from entitygrid.annotate.tagger import WORD_CLASSES
 from entitygrid.document import EntityType, Role
-from entitygrid.training.export import to_onnx
+from entitygrid.training.export import WordTable, to_onnx
 from entitygrid.training.tagger.examples import MOST_SYNTAX_LABELS, UNLABELLED
 
 _GRID_HEADS = (len(WORD_CLASSES), len(Role), len(EntityType))
@@ -100,20 +100,13 @@ class TaggerNetwork(nn.Module):
 class _Shipped(nn.Module):
     """The network as shipped: a table of one-byte word vectors, and only the grid's labels."""
 
-    table: Tensor
-    scales: Tensor
-
     def __init__(self, trained: TaggerNetwork) -> None:
         super().__init__()
-        vectors = trained.word_vectors(torch.arange(len(trained.vectors))).detach()
-        self.register_buffer("scales", vectors.abs().amax(1, keepdim=True).clamp(min=1e-6) / 127)
-        self.register_buffer("table", (vectors / self.scales).round().to(torch.int8))
+        self.vectors = WordTable(trained.word_vectors(torch.arange(len(trained.vectors))).detach())
         self.encoder = trained.encoder
 
     def forward(self, features: Tensor, lengths: Tensor) -> Tensor:
-        words = features[..., 0]
-        vectors = functional.embedding(words, self.table).float()
-        states = self.encoder(vectors * functional.embedding(words, self.scales), features, lengths)
+        states = self.encoder(self.vectors(features[..., 0]), features, lengths)
         scores = self.encoder.grid_heads(states).split(_GRID_HEADS, -1)
         return torch.stack([head.argmax(-1) for head in scores], -1)
 
