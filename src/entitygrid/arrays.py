@@ -15,6 +15,20 @@ def ranges(starts: Integers, counts: Integers) -> Integers:
     return indices
 
 
+def bounds_of(sizes: Integers) -> Integers:
+    """Where each of some runs starts when they lie end to end, then where the last one ends."""
+    bounds = np.zeros(len(sizes) + 1, np.intp)
+    sizes.cumsum(out=bounds[1:])
+    return bounds
+
+
+def rows_of_runs(bounds: Integers, runs: Integers) -> tuple[Integers, Integers]:
+    """The rows of the numbered runs in turn, and for each row its run's place in `runs`."""
+    starts = bounds[runs]
+    sizes = bounds[1:][runs] - starts
+    return ranges(starts, sizes), np.arange(len(runs)).repeat(sizes)
+
+
 def slices_within(costs: Integers, budget: int) -> Iterator[slice]:
     """Cut `costs` into runs that sum to at most `budget`; a dearer item stands alone."""
     spent = costs.cumsum()

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from entitygrid.arrays import ranges
+from entitygrid.arrays import bounds_of, rows_of_runs
 from entitygrid.document import Integers, Role
 from entitygrid.errors import InputError
 
@@ -101,9 +102,14 @@ class Grid:
         """How many entities each sentence holds."""
         return np.bincount(self.sentence, minlength=self.n_sentences)
 
+    @cached_property
+    def _sentence_bounds(self) -> Integers:
+        return bounds_of(self.sentence_sizes)
+
     def take(self, sequence: Integers) -> Grid:
         """The grid of these sentences in this order; any may be left out or repeated."""
-        cells, sentence = rows_in_sequence(self.sentence, self.n_sentences, sequence)
+        check_sequence(sequence, self.n_sentences)
+        cells, sentence = rows_of_runs(self._sentence_bounds, sequence)
         return Grid(
             self.entities,
             len(sequence),
@@ -118,13 +124,3 @@ def check_sequence(sequence: Integers, n_sentences: int) -> None:
     """Refuse sentence numbers that lie outside the document."""
     if sequence.size and not 0 <= sequence.min() <= sequence.max() < n_sentences:
         raise IndexError(f"a sequence may only hold sentence numbers from 0 to {n_sentences - 1}")
-
-
-def rows_in_sequence(
-    sentence: Integers, n_sentences: int, sequence: Integers
-) -> tuple[Integers, Integers]:
-    """Pick a sequence of sentences from rows sorted by `sentence`: the rows, and their places."""
-    check_sequence(sequence, n_sentences)
-    sizes = np.bincount(sentence, minlength=n_sentences)
-    rows = ranges((sizes.cumsum() - sizes)[sequence], sizes[sequence])
-    return rows, np.arange(len(sequence)).repeat(sizes[sequence])

@@ -78,6 +78,14 @@ class Pipeline:
             refusal = f"a sentence is over the limit of {LONGEST_SENTENCE:,} characters"
         return Analysis(words, document.grid, self.pronouns, language, refusal)
 
+    def each_prepared(
+        self, documents: Sequence[Document], model: Model[Any], needs: Collection[Needs]
+    ) -> Iterator[tuple[str, Analysis, Any]]:
+        """Each document's id, its analysis, and what the model has prepared from it."""
+        analyses = self.analyse(documents, {model.needs, *needs})
+        ids = (document.id for document in documents)
+        return zip(ids, analyses, prepare_each(model, analyses), strict=True)
+
     def score(
         self,
         documents: Sequence[Document],

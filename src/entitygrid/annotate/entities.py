@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entitygrid.annotate.pronouns import find_antecedents, modifies_next
+from entitygrid.arrays import bounds_of, rows_of_runs
 from entitygrid.document import Annotation, EntityType, Integers, Kind, Role
-from entitygrid.grid import Grid, rows_in_sequence
+from entitygrid.grid import Grid, check_sequence
 
 Pronouns = Literal["drop", "keep", "resolve"]
 # What a model reads: a grid, words that the tagger has marked, or only the sentences' text.
@@ -56,6 +57,13 @@ class Analysis:
         """Whether moving sentences can change which entities they hold."""
         return self.pronouns == "resolve" and self.given_grid is None
 
+    @cached_property
+    def mention_bounds(self) -> Integers:
+        """Where each sentence's mentions start in the annotation's table, then its length."""
+        assert self.annotation is not None
+        sentence = self.annotation.table["sentence"]
+        return bounds_of(np.bincount(sentence, minlength=len(self.annotation.sentences)))
+
     def grid_in(self, sequence: Sequence[int] | Integers) -> Grid:
         """The grid that these sentences would have if they were written in this order."""
         n = self.grid.n_sentences
@@ -68,9 +76,8 @@ class Analysis:
             return self.grid.take(order)
         # Antecedents found in the written order would give that order away, and features such as
         # salience change when sentences are left out.
-        rows, sentence = rows_in_sequence(
-            self.annotation.table["sentence"], self.grid.n_sentences, order
-        )
+        check_sequence(order, n)
+        rows, sentence = rows_of_runs(self.mention_bounds, order)
         mentions = self.annotation.table[rows]
         mentions["sentence"] = sentence
         return self._build(mentions, len(order))

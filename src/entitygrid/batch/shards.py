@@ -14,7 +14,7 @@ from entitygrid.errors import InputError
 from entitygrid.pipeline import in_batches
 from entitygrid.readers.inputs import format_of, read_sources, read_stream, reader_module
 from entitygrid.readers.items import Item, Reading
-from entitygrid.readers.sources import GZIP_MAGIC, faults_named, open_raw
+from entitygrid.readers.sources import GZIP_MAGIC, decompressed, faults_named, open_raw
 
 SHARD_BYTES = 2_000_000  # a few seconds of work
 _FILES_PER_SHARD = 500
@@ -65,7 +65,8 @@ class RowGroups:
     def read(self, reading: Reading) -> Iterator[Item]:
         """The groups' rows."""
         with faults_named(self.source), open_raw(self.source) as file:
-            yield from reader_module("parquet").read(file, self.source, reading, self.groups)
+            stream = decompressed(file)
+            yield from reader_module("parquet").read(stream, self.source, reading, self.groups)
 
 
 @dataclass(frozen=True)

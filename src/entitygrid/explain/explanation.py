@@ -11,7 +11,7 @@ from entitygrid.document import Document, Sentence
 from entitygrid.explain.reasons import Reasons
 from entitygrid.explain.strengths import check_order_sensitive, link_strengths
 from entitygrid.models.base import Model, Undefined
-from entitygrid.pipeline import Pipeline, prepare_each, score_prepared
+from entitygrid.pipeline import Pipeline, score_prepared
 
 _ALWAYS_NAMED = 3  # of the weakest links, even where none is flagged
 
@@ -61,16 +61,10 @@ def explain_documents(
 ) -> list[Explanation]:
     """Explain each document of a batch."""
     check_order_sensitive(model)
-    analyses = pipeline.analyse(documents, ["words"])
-    return [
-        _explain(document.id, analysis, model, prepared)
-        for document, analysis, prepared in zip(
-            documents, analyses, prepare_each(model, analyses), strict=True
-        )
-    ]
+    return [_explain(model, *each) for each in pipeline.each_prepared(documents, model, ["words"])]
 
 
-def _explain(name: str, analysis: Analysis, model: Model[Any], prepared: Any) -> Explanation:
+def _explain(model: Model[Any], name: str, analysis: Analysis, prepared: Any) -> Explanation:
     n, words = analysis.n_sentences, analysis.words
     spans = words.sentences if words else [Sentence(0, 0)] * n
     sentences = [

@@ -34,7 +34,7 @@ class Reasons:
 
     def __init__(self, analysis: Analysis, model: Model[Any], prepared: Any) -> None:
         self._model, self._prepared, self._grid = model, prepared, analysis.grid
-        self._annotation = analysis.words
+        self._analysis, self._annotation = analysis, analysis.words
         self._texts = self._annotation.sentence_texts if self._annotation else None
 
     def of(self, place: int) -> list[str]:
@@ -96,7 +96,7 @@ class Reasons:
         if self._annotation is None:
             return
         table = self._annotation.table
-        first, own, last = table["sentence"].searchsorted([place - 2, place, place + 1])
+        first, own, last = self._analysis.mention_bounds[[max(0, place - 2), place, place + 1]]
         for row in range(own, last):
             plural, before = _PLURAL_OF_PRONOUN.get(table["name"][row]), table[first:row]
             nouns = before[before["kind"] != Kind.PRONOUN]

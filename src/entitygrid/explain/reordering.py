@@ -15,7 +15,7 @@ from entitygrid.evaluation.statistics import beats
 from entitygrid.explain.search import LONGEST_STRETCH, SLOW_MODEL_EFFORT, USUAL_EFFORT, best_order
 from entitygrid.explain.strengths import check_order_sensitive, scores_of
 from entitygrid.models.base import Model, Undefined
-from entitygrid.pipeline import Pipeline, prepare_each, score_prepared
+from entitygrid.pipeline import Pipeline, score_prepared
 
 _CONTEXT = 2  # sentences before a stretch that it is scored with
 
@@ -45,16 +45,11 @@ def reorder_documents(
 ) -> list[Reordering]:
     """Reorder each document of a batch."""
     check_order_sensitive(model)
-    analyses = pipeline.analyse(documents, {model.needs, "sentences"})
-    return [
-        _reorder(document.id, analysis, model, prepared)
-        for document, analysis, prepared in zip(
-            documents, analyses, prepare_each(model, analyses), strict=True
-        )
-    ]
+    prepared = pipeline.each_prepared(documents, model, ["sentences"])
+    return [_reorder(model, *each) for each in prepared]
 
 
-def _reorder(name: str, analysis: Analysis, model: Model[Any], prepared: Any) -> Reordering:
+def _reorder(model: Model[Any], name: str, analysis: Analysis, prepared: Any) -> Reordering:
     n, words = analysis.n_sentences, analysis.words
     order = list(range(n))
     (given,) = score_prepared(model, prepared, [range(n)])
@@ -66,9 +61,8 @@ def _reorder(name: str, analysis: Analysis, model: Model[Any], prepared: Any) ->
         for start, stop in _stretches(
             [s.heading for s in words.sentences] if words else [False] * n
         ):
-            found[start:stop] = best_order(
-                score, found[:start][-_CONTEXT:], found[start:stop], effort
-            )
+            context = found[max(0, start - _CONTEXT) : start]
+            found[start:stop] = best_order(score, context, found[start:stop], effort)
         # Stretches are searched apart, so the whole has to prove itself.
         if beats(whole := score([found]), np.array([before])).all():
             order, after = found, float(whole[0])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from entitygrid.arrays import ranges
+from entitygrid.arrays import bounds_of, rows_of_runs
 from entitygrid.document import Integers
 
 HORIZON = 32  # sentences; an occurrence further off counts as none
@@ -68,6 +68,11 @@ class Mentions:
     sizes: Integers
     keys: Integers
 
+    @cached_property
+    def bounds(self) -> Integers:
+        """Where each sentence's mentions start, then their number."""
+        return bounds_of(self.sizes)
+
     @staticmethod
     def join(parts: Sequence["Mentions"]) -> "Mentions":
         """The mentions of several runs of sentences, end to end."""
@@ -82,9 +87,7 @@ def judge_input(mentions: Mentions, layout: Layout) -> dict[str, Integers]:
     with the same first key, or itself. `echoes` holds classes of: the gap back by each key, then by
     the first key the gap forward and the crowd of recent occurrences.
     """
-    sizes = mentions.sizes[layout.order]
-    rows = ranges((mentions.sizes.cumsum() - mentions.sizes)[layout.order], sizes)
-    owner = np.arange(len(sizes)).repeat(sizes)
+    rows, owner = rows_of_runs(mentions.bounds, layout.order)
     n_keys, n = len(mentions.keys), len(rows)
 
     # One sort brings equal keys together in reading order. On this clock, other keys and other

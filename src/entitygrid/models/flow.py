@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from entitygrid.arrays import slices_within
-from entitygrid.document import Annotation, Floats, Integers
+from entitygrid.arrays import bounds_of, slices_within
+from entitygrid.document import Annotation, Floats
 from entitygrid.models.echoes import Layout, Mentions, judge_input
 from entitygrid.models.flow_words import WordReader, Words
-from entitygrid.models.linking import link_logits, probability, typical_link
-from entitygrid.models.trained import EncodedDocument, TrainedWordModel
+from entitygrid.models.linking import LinkModel
 from entitygrid.models.weights import Weights
 
 ENCODED = ("topic", "manner", "referring", "referred")
@@ -27,9 +26,14 @@ class FlowSentences:
     encoded: dict[str, Floats]
     mentions: Mentions
 
+    @cached_property
+    def n_with_content(self) -> int:
+        """How many sentences have a tracked word."""
+        return int(np.count_nonzero(self.mentions.sizes))
+
 
 @dataclass(frozen=True)
-class Flow(TrainedWordModel[FlowSentences]):
+class Flow(LinkModel[FlowSentences]):
     """The probability that a typical sentence follows on from its context. Higher is more coherent.
 
     A small network reads each sentence once. Another gives each link the log-odds that it is as an
@@ -39,8 +43,6 @@ class Flow(TrainedWordModel[FlowSentences]):
 
     name = "flow"
     summary = "From 0 to 1: how surely a typical sentence follows on from its context"
-    needs = "sentences"
-    english_only = True
     weak_link = 0.24
 
     def encode_all(self, annotations: Sequence[Annotation]) -> list[FlowSentences]:
@@ -54,39 +56,28 @@ class Flow(TrainedWordModel[FlowSentences]):
             np.concatenate, zip(*(outputs for outputs, _ in runs), strict=True)
         )
         joined = Mentions.join([mentions for _, mentions in runs])
-        sizes, keys = joined.sizes, joined.keys
-        first_rows = np.append(0, sizes.cumsum())
+        sizes, keys, first_rows = joined.sizes, joined.keys, joined.bounds
         documents = []
         for start, stop in pairwise(np.cumsum([0, *(len(a.sentences) for a in annotations)])):
             own, rows = slice(start, stop), slice(first_rows[start], first_rows[stop])
             arrays = (topic[own], manner[own], referring[rows], referred[rows])
             encoded = dict(zip(ENCODED, arrays, strict=True))
-            documents.append(FlowSentences(encoded, Mentions(sizes[own], keys[:, rows])))
+            # `take` would copy keys that are not contiguous, on every call.
+            documents.append(FlowSentences(encoded, Mentions(sizes[own], keys[:, rows].copy())))
         return documents
 
     def unusable(self, sentences: FlowSentences) -> str | None:
         """Marks and bare function words give a link nothing to hold on to."""
-        enough = np.count_nonzero(sentences.mentions.sizes) >= 2
-        return None if enough else "fewer than two sentences have a content word"
+        return (
+            None
+            if sentences.n_with_content >= 2
+            else "fewer than two sentences have a content word"
+        )
 
-    def logits(self, sentences: FlowSentences, orders: Integers) -> Floats:
-        """The log-odds of each link of each order."""
-
-        def judge(layout: Layout) -> Floats:
-            inputs = sentences.encoded | judge_input(sentences.mentions, layout)
-            return np.asarray(self.learnt.run("judge", **inputs))
-
-        return link_logits(judge, orders)
-
-    def score_orders(self, sentences: FlowSentences, orders: Integers) -> Floats:
-        """Each order's typical link."""
-        return typical_link(self.logits(sentences, orders))
-
-    def links(self, prepared: EncodedDocument[FlowSentences]) -> Floats:
-        """The probability that each link is sound."""
-        assert prepared.sentences is not None
-        written = np.arange(prepared.n_sentences)[None]
-        return probability(self.logits(prepared.sentences, written)[0])
+    def judge(self, sentences: FlowSentences, layout: Layout) -> Floats:
+        """Weigh each sentence against its neighbours in the layout."""
+        inputs = sentences.encoded | judge_input(sentences.mentions, layout)
+        return np.asarray(self.learnt.run("judge", **inputs))
 
 
 @lru_cache(maxsize=4)
@@ -99,7 +90,7 @@ def _runs_of_words(read: WordReader, sentences: Sequence[str]) -> Iterator[Words
     lengths = np.fromiter(map(len, sentences), np.intp, len(sentences))
     for part in slices_within(lengths, _CHARACTERS_PER_PASS):
         words = read(sentences[part])
-        first_tokens = np.append(0, words.sizes.cumsum())
+        first_tokens = bounds_of(words.sizes)
         for run in slices_within(words.sizes + 1, _TOKENS_PER_RUN):
             tokens = slice(first_tokens[run.start], first_tokens[run.stop])
             yield Words(words.features[tokens], words.sizes[run])

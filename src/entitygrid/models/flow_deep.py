@@ -8,9 +8,8 @@ import numpy as np
 from entitygrid.document import Annotation, Floats, Integers
 from entitygrid.models.echoes import HORIZON, Layout
 from entitygrid.models.flow import Flow, FlowSentences
-from entitygrid.models.linking import link_logits, probability, typical_link
+from entitygrid.models.linking import LinkModel
 from entitygrid.models.pretrained import load_pretrained
-from entitygrid.models.trained import EncodedDocument, TrainedWordModel
 
 _USUAL_SURPRISE = 3.6  # nats a token, in edited prose
 _USUAL_TOKENS = 25  # in a sentence
@@ -29,7 +28,7 @@ class DeepSentences:
 
 
 @dataclass(frozen=True)
-class FlowDeep(TrainedWordModel[DeepSentences]):
+class FlowDeep(LinkModel[DeepSentences]):
     """`flow`'s score, from more evidence. Higher is more coherent.
 
     A small network weighs flow's link, how well GPT-2 predicts the sentence from those before it,
@@ -38,8 +37,6 @@ class FlowDeep(TrainedWordModel[DeepSentences]):
 
     name = "flow-deep"
     summary = "flow with GPT-2 and MiniLM: also catches nonsense, far slower; needs the deep extra"
-    needs = "sentences"
-    english_only = True
     weak_link = 0.1
     slow = True
 
@@ -81,23 +78,11 @@ class FlowDeep(TrainedWordModel[DeepSentences]):
         ]
         return {"figures": np.column_stack(figures).astype(np.float32), "states": reading.states}
 
-    def score_orders(self, sentences: DeepSentences, orders: Integers) -> Floats:
-        """Each order's typical link."""
-        return typical_link(self._logits(sentences, orders))
-
-    def links(self, prepared: EncodedDocument[DeepSentences]) -> Floats:
-        """The probability that each link is sound."""
-        assert prepared.sentences is not None
-        written = np.arange(prepared.n_sentences)[None]
-        return probability(self._logits(prepared.sentences, written)[0])
-
-    def _logits(self, sentences: DeepSentences, orders: Integers) -> Floats:
-        def judge(layout: Layout) -> Floats:
-            parts = [self.evidence(sentences, o) for o in np.split(layout.order, layout.starts[1:])]
-            inputs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-            ends = layout.network_input()
-            return np.asarray(
-                self.learnt.run("deep", **inputs, place=ends["place"], remaining=ends["remaining"])
-            )
-
-        return link_logits(judge, orders)
+    def judge(self, sentences: DeepSentences, layout: Layout) -> Floats:
+        """Weigh the evidence for each link in the layout."""
+        parts = [self.evidence(sentences, o) for o in np.split(layout.order, layout.starts[1:])]
+        inputs = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        ends = layout.network_input()
+        return np.asarray(
+            self.learnt.run("deep", **inputs, place=ends["place"], remaining=ends["remaining"])
+        )

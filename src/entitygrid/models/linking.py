@@ -1,11 +1,15 @@
-"""From the log-odds of each sentence's link to a score: what the flow models share."""
+"""What the flow models share: from the log-odds of each sentence's link to a score."""
 
+from abc import abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from entitygrid.document import Floats, Integers
 from entitygrid.models.echoes import HORIZON, PLACES, Layout
+from entitygrid.models.trained import EncodedDocument, Sentences, TrainedWordModel
 
 # The first sentence has no link, and is judged on whether it can open a text. That says less,
 # since many good texts are excerpts.
@@ -19,6 +23,32 @@ _LONGEST_STRETCH = 2000
 _MARGIN = HORIZON + PLACES  # no sentence further off than this bears on a link
 
 Judge = Callable[[Layout], Floats]
+
+
+@dataclass(frozen=True)
+class LinkModel(TrainedWordModel[Sentences]):
+    """A model of English sentences that judges each link, and scores a text by its typical one."""
+
+    needs = "sentences"
+    english_only = True
+
+    @abstractmethod
+    def judge(self, sentences: Sentences, layout: Layout) -> Floats:
+        """The log-odds of the link at each position of a layout."""
+
+    def logits(self, sentences: Sentences, orders: Integers) -> Floats:
+        """The log-odds of each link of each order."""
+        return link_logits(partial(self.judge, sentences), orders)
+
+    def score_orders(self, sentences: Sentences, orders: Integers) -> Floats:
+        """Each order's typical link."""
+        return typical_link(self.logits(sentences, orders))
+
+    def links(self, prepared: EncodedDocument[Sentences]) -> Floats:
+        """The probability that each link is sound."""
+        assert prepared.sentences is not None
+        logits = self.logits(prepared.sentences, np.arange(prepared.n_sentences)[None])
+        return probability(logits[0])
 
 
 def link_logits(judge: Judge, orders: Integers) -> Floats:

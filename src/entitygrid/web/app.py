@@ -16,6 +16,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+from entitygrid.annotate.annotators import find_sentences
 from entitygrid.document import Document
 from entitygrid.errors import EntitygridError, InputError, UsageError
 from entitygrid.explain.explanation import explain_documents
@@ -69,9 +70,10 @@ def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = (
         if given.text is None and given.sentences is None:
             raise InputError("the request needs text or sentences")
         document = _within_limit(read_record(given.model_dump(), given.id))
-        if pipeline.analyse([document], ["sentences"])[0].n_sentences > MOST_SENTENCES:
+        found = find_sentences(document, pipeline.annotator)
+        if len(found.sentences) > MOST_SENTENCES:
             raise _TooLargeError(f"the text is over the limit of {MOST_SENTENCES:,} sentences")
-        return [document]
+        return [Document(document.id, found.text, found.sentences)]
 
     def model_of(given: schemas.Text) -> Model[Any]:
         if given.model is None:
@@ -91,7 +93,10 @@ def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = (
     @app.post("/api/grid", response_model=schemas.Grid)
     def grid(given: schemas.Text) -> Any:
         """The entity grid."""
-        return _Json(document_grids(pipeline, document_of(given))[0].to_record())
+        (found,) = document_grids(pipeline, document_of(given))
+        if found.note:
+            raise InputError(found.note)
+        return _Json(found.to_record())
 
     @app.post("/api/explain", response_model=schemas.Explanation)
     def explain(given: schemas.Text) -> Any:
