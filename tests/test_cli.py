@@ -207,3 +207,21 @@ def test_progress_shows_on_a_terminal(many):
     assert process.wait() == 0
     assert b" documents in " in shown
     assert len(Path("out.csv").read_text().splitlines()) == 4001
+
+
+@pytest.mark.extras
+def test_a_workbook_holds_scores_as_numbers_and_text_as_text(cli, story):
+    import openpyxl
+
+    names = ["Zoë", "=1+1", "{=1+1}", "<r><t>x</t></r>", "https://example.org", "007"]
+    data = write_records("a.jsonl", [{"id": name, "text": story} for name in names])
+    assert cli("score", data, "-o", "a.xlsx").exit_code == 0
+    header, *rows = openpyxl.load_workbook("a.xlsx").active.iter_rows()
+    assert [cell.value for cell in header] == ["id", "n_sentences", "flow", "note"]
+    assert [(row[0].value, row[0].data_type) for row in rows] == [(name, "s") for name in names]
+    assert rows[0][2].value == pytest.approx(eg.score(story))
+    assert cli("score", data, "-o", "b.xlsx", "--format", "csv").exit_code == 2
+
+    data = write_records("b.jsonl", [{"text": "x" * 40_000}])
+    result = cli("score", data, "-o", "c.xlsx", "--keep", "text")
+    assert ("past Excel's limits" in result.stderr, Path("c.xlsx").exists()) == (True, False)

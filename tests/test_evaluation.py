@@ -159,23 +159,6 @@ def test_plot(evaluate):
     assert Path("p.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_score_by_system_is_paired_on_groups(cli):
-    records = [
-        {
-            "id": f"{system}{n}",
-            "system": system,
-            "group": n,
-            "sentences": ["A dam."] * (2 + n + extra),
-        }
-        for system, extra in (("old", 0), ("new", 1))
-        for n in range(8)
-    ]
-    arguments = ("-m", "length", "--by", "system", "--format", "jsonl")
-    old, new = cli("score", write_records("a.jsonl", records), *arguments).rows
-    assert (old["mean"], new["mean"], new["paired_on"]) == (5.5, 6.5, 8)
-    assert new["p_value"] == pytest.approx(2 / 2**8, abs=0.004)
-
-
 @pytest.mark.parametrize(
     ("records", "arguments", "status", "cause"),
     [

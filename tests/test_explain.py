@@ -155,3 +155,35 @@ def test_headings_and_markers_stay_in_place(cli):
     assert result.stdout.startswith(f"The bridge\n\n1. {CLEAN[0]}\n2. ")
     assert f"{row['score_before']:.3f} before, {row['score_after']:.3f} after" in result.stderr
     assert row["text"].strip() == result.stdout.strip()
+
+
+def test_no_sentence_leaves_its_paragraph_and_references_stay_whole():
+    references = "\n\nWorks Cited\n\nAdler, Ruth. Old Bridges. Lund Press, 2019.\n"
+    first, second = (" ".join(CLEAN[n] for n in part) for part in ((0, 9, 1), (8, 2, 7, 3)))
+    result = eg.reorder(f"{first}\n\n{second}{references}")
+    assert result.score_after > result.score_before
+    assert (sorted(result.order[:3]), sorted(result.order[3:])) == ([0, 1, 2], [3, 4, 5, 6])
+    assert result.text.endswith(references)
+
+
+def test_a_folder_gets_a_page_for_each_document_and_nothing_outside_it(cli):
+    names = ["Zoë/../../up", "Ann", "ann", "Ann", "..", "x" * 999]
+    data = write_records("a.jsonl", [{"id": name, "text": OFF_TOPIC} for name in names])
+    assert cli("explain", data, "-o", "reports/").exit_code == 0
+    pages = list(Path().rglob("*.html"))
+    assert (len(pages), {page.parent.name for page in pages}) == (6, {"reports"})
+    assert Path("reports/Ann report.html").read_text(encoding="utf-8").count("<article") == 1
+    again = cli("score", "reports/Ann report.html")
+    assert (again.exit_code, "a report that explain wrote" in again.stderr) == (1, True)
+
+
+def test_the_report_names_no_fault_in_a_sound_link():
+    report = eg.explain({"sentences": CLEAN[:3]})
+    assert min(sentence.link for sentence in report.sentences[1:]) > 0.5
+    assert 'class="weak"' not in report.to_html()
+
+
+def test_sound_paragraphs_are_left_as_they_are():
+    text = f"{' '.join(CLEAN[:3])}\n\n{' '.join(CLEAN[3:6])}"
+    assert eg.reorder(CLEAN[:6]).score_after > eg.score(text)
+    assert eg.reorder(text).text == text

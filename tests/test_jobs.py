@@ -111,6 +111,13 @@ def test_inputs_can_be_urls_and_one_file_can_be_parquet(cli):
     assert stored()[7]["year"] == "7"
 
 
+def test_a_parquet_file_at_a_url_is_never_read_whole(cli, monkeypatch):
+    url = Path(write_corpus("a.parquet")).resolve().as_uri()
+    monkeypatch.setattr("entitygrid.readers.encoding.MOST_FILE_BYTES", 1000)
+    assert cli("score", url, "-o", "out/", "-j", 1).exit_code == 0
+    assert (len(stored()), len(parts()) > 2) == (300, True)
+
+
 def test_a_corrupt_record_is_reported_by_its_line_on_every_run(cli):
     lines = Path(write_corpus("a.jsonl")).read_text().splitlines()
     Path("a.jsonl").write_text("\n".join([*lines[:250], "{oops", *lines[250:]]))
@@ -118,6 +125,26 @@ def test_a_corrupt_record_is_reported_by_its_line_on_every_run(cli):
         result = cli("score", "a.jsonl", "-o", "out/", "-j", 1)
         assert (result.exit_code, result.stderr.count("a.jsonl:251: broken JSON")) == (1, 1)
         assert len(stored()) == 300
+
+
+def test_the_mark_of_success_needs_rows_and_every_file(cli):
+    def marked(name, *arguments):
+        cli("score", name, "-o", folder := f"{name}{len(arguments)}/", "-j", 1, *arguments)
+        return Path(folder, "_SUCCESS").exists()
+
+    Path("cut.jsonl.gz").write_bytes(Path(write_corpus("a.jsonl.gz")).read_bytes()[:20_000])
+    Path("a.jsonl").write_text(json.dumps(RECORDS[0]) + "\n{oops")
+    for _ in range(2):
+        assert marked("a.jsonl")
+        assert not marked("a.jsonl", "--text-column", "body")
+        assert not marked("cut.jsonl.gz")
+
+
+def test_a_job_keeps_extracted_text_and_names_a_field_that_nothing_has(cli):
+    keep = ("--keep", "text", "--keep", "urll")
+    result = cli("score", write_corpus("a.warc"), "-o", "out/", "-j", 1, *keep)
+    assert stored()[0]["text"].split() == TEXTS[0].split()
+    assert (result.stderr.count("to keep"), "'urll' to keep" in result.stderr) == (1, True)
 
 
 def test_a_job_never_mixes_in_other_results(cli):

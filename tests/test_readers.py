@@ -9,6 +9,7 @@ import pytest
 from samples import columns_of, conllu
 
 import entitygrid as eg
+from entitygrid.compression import packing_of
 from entitygrid.readers import encoding
 from entitygrid.readers.inputs import read_inputs
 from entitygrid.readers.items import Reading
@@ -48,6 +49,52 @@ def test_encodings_line_endings_and_gzip_change_nothing(name, codec, newline):
     clean, other = eg.grid(eg.read(name, saved))
     assert "café" in clean
     assert (columns_of(other), other.sentences) == (columns_of(clean), clean.sentences)
+
+
+@pytest.mark.parametrize("suffix", [".bz2", ".xz", pytest.param(".zst", marks=pytest.mark.extras)])
+def test_other_packings_are_written_and_read(cli, story, suffix):
+    Path("a.txt").write_text(story)
+    packed = Path("a.jsonl" + suffix)
+    assert cli("grid", "a.txt", "-o", packed).exit_code == 0
+    assert packing_of(packed.read_bytes()).suffix == suffix
+    assert eg.score(eg.read(packed)) == pytest.approx([eg.score(story)])
+    whole = packed.read_bytes()
+    for damaged in (whole[:-30], whole[:12] + bytes(len(whole) - 12)):
+        packed.write_bytes(damaged)
+        assert outcomes(str(packed)) == [f"{packed}: the compressed data is cut short or damaged"]
+
+
+@pytest.mark.parametrize("place", [0, 2, 4])
+def test_a_stray_byte_costs_only_its_own_record(place):
+    lines = ['{"id": "Łódź", "text": "“Café”"}\n'.encode()] * 4
+    lines.insert(place, b'{"id": "\xff", "text": ""}\n')
+    Path("a.jsonl").write_bytes(b"".join(lines))
+    found = outcomes("a.jsonl")
+    assert "not in the encoding" in found.pop(place)
+    assert found == ["Łódź"] * 4
+
+
+def test_json_lines_are_known_without_a_suffix():
+    Path("part-00000").write_text('{"id": "a", "text": "One."}\n{"id": "b", "text": "Two."}\n')
+    assert outcomes("part-00000") == ["a", "b"]
+
+
+def test_every_line_is_a_document_in_the_lines_format():
+    Path("a.txt").write_bytes(b"One. Two.\r\n\r\nThree.\r\n")
+    found = [(d.id, d.text) for d in eg.read("a.txt", input_format="lines")]
+    assert found == [("a.txt:1", "One. Two."), ("a.txt:2", ""), ("a.txt:3", "Three.")]
+
+
+def test_a_row_is_numbered_as_a_spreadsheet_shows_it():
+    Path("a.csv").write_text('text,year\n"One.\n\nTwo.",1\n\n"Three.\nFour.",2\nFive.,3\n')
+    assert outcomes("a.csv") == ["a.csv:2", "a.csv:4", "a.csv:5"]
+
+
+def test_a_named_column_may_be_nested_and_is_read_without_the_title():
+    record = {"title": "Home | Login", "page": {"Body": "A dam held.", "url": "u"}}
+    Path("a.jsonl").write_text(json.dumps(record))
+    (document,) = eg.read("a.jsonl", text_column="page.body", id_column="page.url")
+    assert (document.id, eg.grid(document).sentences) == ("u", ["A dam held."])
 
 
 def test_utf8_after_a_long_ascii_start_is_read_and_another_encoding_is_named():
@@ -102,8 +149,10 @@ def test_a_bad_record_costs_only_itself(line, cause, monkeypatch):
         ),
         ("a.txt.gz", gzip.compress(b"a" * 40_000_001), "a.txt.gz: the text is over the limit"),
         ("a.rtf", b"{\\rtf1 Hello.}", "a.rtf: .rtf files cannot be read"),
+        ("a.zip", b"PK", "a.zip: .zip files cannot be read; unpack it"),
+        ("a.gdoc", b'{"doc_id": "1"}', "a.gdoc: .gdoc files cannot be read; it is only a link"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_bad_file_is_named_with_its_cause(name, data, message):
     Path(name).write_bytes(data)

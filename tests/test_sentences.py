@@ -34,6 +34,7 @@ def texts(text):
         "I like it.|my dog does too.|cats ran off.",
         "It broke.[1, 2]|It fell.[citation needed]|It sank.¹|It rusted.3,4|It went.",
         "The phone sold well.|iPhones did too.",
+        "It takes an io.Reader or a java.util.List here.|Her Ph.D was on it.|Ask prof.Lund now.",
     ],
 )
 def test_stops(marked):
@@ -96,3 +97,60 @@ def test_sentences_are_in_order_and_lose_no_word(text):
     assert offsets == sorted(offsets)
     assert all(found == found.strip() and any(map(str.isalnum, found)) for found in texts(text))
     assert list(filter(str.isalnum, "".join(texts(text)))) == list(filter(str.isalnum, text))
+
+
+def test_a_forgotten_space_after_a_stop_still_ends_the_sentence():
+    sentences = ["Phones help in school.", "Pupils like it.", "The staff do too!", "I agree."]
+    assert texts("".join(sentences)) == sentences
+
+
+@pytest.mark.parametrize("form", ["<t> {} </t> <t> {} </t>", "{}<n>{}", "<s>{}<q>{}</s><pad><pad>"])
+def test_the_tags_of_summarisers_are_no_part_of_a_sentence(form):
+    sentences = ["the dam held .", "the mill fell ."]
+    assert texts(form.format(*sentences)) == sentences
+
+
+ESSAY = "Phones in School\n\nPhones help pupils. They find words fast."
+CITATIONS = (
+    "Adler, Ruth. Phones and the Mind. Lund Press, 2019.\n\n"
+    "Berg, T. (2020). Why pupils look away. Journal of Schools, 12(3), 45-67.\n\n"
+    "“Screen Time.” Valley Post, example.org/screen"
+)
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        "Ann Lee\nMrs. Berg\nEnglish 9\n12 March 2026\n{}",
+        "Ann Lee\n\nClass 9B\n\n{}",
+        "Name: Ann Lee\nDate: 3/12/26\n\n{}",
+        "By Ann Lee\n\nThursday, March 12th, 2026\n\n{}",
+        "{}\n\nWorks Cited\n\n" + CITATIONS,
+        "{}\n\n## References:\n" + CITATIONS.replace("\n\n", "\n- "),
+    ],
+)
+def test_a_byline_and_references_are_left_out(around):
+    assert texts(around.format(ESSAY)) == texts(ESSAY)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Essays\n\n{ESSAY}",
+        "12 March 2026\n\nIt rained all day.",
+        f"{ESSAY}\n\n12 March 2026\n\nThey were banned.",
+        f"{ESSAY}\n\nSources\n\nThe main source is a diary that Adler kept in 2019.",
+    ],
+)
+def test_headings_and_prose_are_never_taken_for_a_byline_or_references(text):
+    assert " ".join(texts(text)).split() == text.split()
+
+
+def test_references_are_found_under_a_full_line():
+    prose = "Phones help pupils in class, because the pupils can look up the words\nthat they do not know, and the dates that they do not remember, at once."
+    assert texts(f"{prose}\nWorks Cited\n{CITATIONS}") == [prose]
+
+
+def test_prose_after_the_references_is_kept():
+    later = "The appendix lists the questions that we asked."
+    assert texts(f"{ESSAY}\n\nBibliography\n\n{CITATIONS}\n\n{later}") == [*texts(ESSAY), later]

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-from samples import CASES
+from samples import CASES, write_records
 
 import entitygrid as eg
 
@@ -99,6 +99,17 @@ def test_the_report_fits_a_phone_and_follows_the_colour_scheme(page, tmp_path):
     assert background(page.locator(".eg")) != light
 
 
+def test_printed_reports_never_share_a_page(page, cli, tmp_path):
+    import pypdfium2
+
+    names = ("Ann", "Ben", "Cas")
+    data = write_records("a.jsonl", [{"id": n, "text": "A dam held. It fell."} for n in names])
+    cli("explain", data, "-o", "class.html")
+    page.goto((tmp_path / "class.html").as_uri())
+    sheets = [sheet.get_textpage().get_text_range() for sheet in pypdfium2.PdfDocument(page.pdf())]
+    assert [[name for name in names if name in text] for text in sheets] == [[n] for n in names]
+
+
 def test_the_editor_updates_uploads_and_reorders(page, server, story):
     from playwright.sync_api import expect
 
@@ -113,6 +124,7 @@ def test_the_editor_updates_uploads_and_reorders(page, server, story):
     upload = {"name": "a.txt", "mimeType": "text/plain", "buffer": backwards.encode("utf-16")}
     page.set_input_files("#file", upload)
     expect(page.locator("#text")).to_have_value(backwards)
+    expect(page.locator("#report h1")).to_have_text("a.txt")
     page.click("#reorder")
     expect(page.locator("#text")).to_have_value(eg.reorder(backwards).text)
     page.click("#undo")
@@ -137,6 +149,12 @@ def test_the_api_answers_as_python_does(server):
     )
     for name in ("grid", "explain", "reorder"):
         assert answer(name) == getattr(eg, name)(OFF_TOPIC).to_record()
+
+
+def test_a_text_that_has_no_grid_is_refused_with_the_reason(server):
+    text = "Le barrage a tenu longtemps. Puis il a cédé, et la vallée a été inondée."
+    response = server.post("api/grid", json={"text": text})
+    assert (response.status_code, "in French" in response.json()["detail"]) == (422, True)
 
 
 def test_twenty_clients_get_the_same_answers_as_one(server):

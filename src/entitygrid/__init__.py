@@ -2,7 +2,7 @@
 
 # First, since importing this package later would put it in the place of the function of its name.
 import entitygrid.explain  # noqa: F401
-from entitygrid.api import explain, grid, read, reorder, score, score_rows
+from entitygrid.api import compare, explain, grid, read, reorder, score, score_rows
 from entitygrid.document import Document, EntityType, Kind, Mention, Role, Sentence
 from entitygrid.errors import EntitygridError, InputError, UsageError
 from entitygrid.grid import Grid
@@ -26,6 +26,7 @@ __all__ = [
     "Sentence",
     "Undefined",
     "UsageError",
+    "compare",
     "explain",
     "grid",
     "load_model",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 from entitygrid.annotate.annotators import BUILT_IN
 from entitygrid.annotate.entities import Pronouns
 from entitygrid.document import Document
-from entitygrid.errors import InputError
+from entitygrid.errors import InputError, UsageError
 from entitygrid.grid import Grid
 from entitygrid.models.base import Model
 from entitygrid.models.specs import DEFAULT_MODEL, load_model
@@ -146,6 +146,31 @@ def reorder(
     one = sentences if _is_one(sentences) else {"sentences": list(sentences)}  # type: ignore[arg-type]
     documents = list(as_documents(one))
     return reorder_documents(Pipeline(annotator, pronouns), load_model(model), documents)[0]
+
+
+def compare(
+    systems: Mapping[str, Iterable[One]],
+    model: Spec = DEFAULT_MODEL,
+    *,
+    annotator: str = BUILT_IN,
+    pronouns: Pronouns = "drop",
+) -> list[Row]:
+    """The rows of `score --by system`, for each system's texts or each column of a DataFrame.
+
+    Texts are paired by position, so every system needs as many; a missing one is None.
+    """
+    from entitygrid.evaluation.groups import Scored, summarise
+
+    models, pipeline = {str(model): load_model(model)}, Pipeline(annotator, pronouns)
+    rows = {
+        str(name): list(score_rows(texts, models, annotator=annotator, pronouns=pronouns))
+        for name, texts in systems.items()
+    }
+    if len(set(map(len, rows.values()))) > 1:
+        counts = ", ".join(f"{name} has {len(own)}" for name, own in rows.items())
+        raise UsageError(f"texts are paired by position, but {counts}")
+    scored = (Scored(name, str(n), row) for name in rows for n, row in enumerate(rows[name]))
+    return list(summarise(scored, "system", models, pipeline))
 
 
 def read(

@@ -181,9 +181,14 @@ class Document:
     parse: Sequence[Sequence[Word]] | None = None
     grid: Grid | None = None
     fields: Mapping[str, Any] = field(default_factory=dict)
+    is_record: bool = False  # whether `fields` is all that its source held, the text included
 
     def __post_init__(self) -> None:
         check_length(len(self.text or "") + len(self.title or ""))
+
+    def kept(self, name: str) -> Any:
+        """A field's value. Outside records, `text` is the text as it was extracted."""
+        return self.text if name == "text" and not self.is_record else field_of(self.fields, name)
 
     @property
     def size(self) -> int:
@@ -203,11 +208,19 @@ def column_key(name: object) -> str:
 
 
 def field_of(fields: Mapping[str, Any], name: str) -> Any:
-    """A record's value for `name`, in whatever case or spacing its key was typed; else None."""
+    """A record's value for `name`, in whatever case or spacing its key was typed; else None.
+
+    `metadata.url` reaches into a nested record.
+    """
     if name in fields:
         return fields[name]
     plain = column_key(name)
-    return next((value for key, value in fields.items() if column_key(key) == plain), None)
+    for key, value in fields.items():
+        if column_key(key) == plain:
+            return value
+    outer, dot, inner = name.partition(".")
+    nested = field_of(fields, outer) if dot else None
+    return field_of(nested, inner) if isinstance(nested, Mapping) else None
 
 
 def join_sentences(texts: Sequence[str]) -> tuple[str, list[Sentence]]:

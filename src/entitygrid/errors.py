@@ -13,7 +13,11 @@ class InputError(EntitygridError, ValueError):
     """A file or record that cannot be read."""
 
 
-class UnreachableError(InputError):
+class FileError(InputError):
+    """A fault that costs a whole file, or the rest of it."""
+
+
+class UnreachableError(FileError):
     """A file that the system would not give us, and might another time."""
 
 

@@ -13,7 +13,7 @@ from entitygrid.annotate.annotators import (
 )
 from entitygrid.annotate.entities import PRONOUN_MODES, Analysis, Needs, Pronouns
 from entitygrid.annotate.language import foreign_language
-from entitygrid.document import Document, field_of
+from entitygrid.document import Document
 from entitygrid.errors import UsageError
 from entitygrid.models.base import Model, Score, Undefined
 from entitygrid.version import VERSION
@@ -105,10 +105,7 @@ class Pipeline:
             }
             row |= {label: None if isinstance(s, Undefined) else s for label, s in scores.items()}
             rows.append(
-                {
-                    name: row[name] if name in row else field_of(document.fields, name)
-                    for name in columns
-                }
+                {name: row[name] if name in row else document.kept(name) for name in columns}
             )
         return rows
 

@@ -13,6 +13,10 @@ LIST_MARKER = re.compile(
     rf"(?:>\s*){{0,4}}"
     rf"(?:{_BULLET}|\(?(?:{_ORDINAL}|[A-Za-z]) ?\)|{_ORDINAL}\.|{_CAPITAL}|#{{1,6}})\s+(?=\S)"
 )
+REFERENCES_HEADING = re.compile(
+    r"\W*(?:\d+\W+)?(?:works? (?:cited|consulted)|references?(?: list)?|bibliography|sources)\W*",
+    re.IGNORECASE,
+)
 
 _CONTROL = re.compile(r"[\0-\x08\x0c\x0e-\x1b\x7f](?:(?<=\x1b)\[[0-9;]*[A-Za-z])?")
 _HAS_WORD = re.compile(r"[^\W_]")
@@ -108,6 +112,8 @@ def _wrap_width(lines: list[_Line], cased: bool) -> int:
 
 def _ends_block(first: _Line, line: _Line, following: _Line, width: int, cased: bool) -> bool:
     if first.text.startswith("#") and LIST_MARKER.match(first.text):
+        return True
+    if REFERENCES_HEADING.fullmatch(following.text) and _FINAL_STOP.search(line.text[-_TAIL:]):
         return True
     next_word = following.text.split(maxsplit=1)[0]
     # A wrapping editor would have put the next word on this line, so someone chose the break.

@@ -1,8 +1,9 @@
-"""The sentence splitter: rules that run only where a stop is followed by a space."""
+"""The sentence splitter: rules that run only at stops."""
 
 import re
 
 from entitygrid.annotate import abbreviations
+from entitygrid.annotate.apparatus import without_apparatus
 from entitygrid.annotate.layout import LIST_MARKER, blank_controls, split_blocks
 from entitygrid.document import Sentence
 
@@ -13,11 +14,13 @@ _STOP = re.compile(
         ["'”’»)\]*_] | \s(?:''|[”»)\]])(?=\s|$)
       | \[[^][]{1,20}\] | [⁰¹²³⁴-⁹†] | (?<=[a-z]{4}\.)\d{1,3}(?:[,–-]\d{1,3})*  # footnotes
     ){0,8} )
-    \s++
+    (?: \s++ | (?<=[a-z]{2}[.!?]) (?=[A-Z][a-z]*+[ ,'’]) )  # or a space that was forgotten
     (?= [^\w\s]{0,4} \s? (?P<next> \w{1,30}\.? ) | \S )
     """,
     re.VERBOSE,
 )
+# What summarisers write between or around their sentences.
+_SENTENCE_TAG = re.compile(r"<(?:/?[st]|[nq]|pad)>")
 _SPEAKER = re.compile(
     r"(?:(?:I|[A-Z]\w+\.?)\s+){1,3}"
     r"(?:said|says|asked|asks|cried|shouted|replied|exclaimed|called|whispered|demanded)"
@@ -35,7 +38,9 @@ _LONGEST_UNKNOWN_ABBREVIATION = 4
 def split_sentences(text: str) -> list[Sentence]:
     """Find the sentences of a plain text, with their offsets."""
     text, sentences = blank_controls(text), []
-    for block in split_blocks(text):
+    if "<" in text:
+        text = _SENTENCE_TAG.sub(lambda tag: " " * len(tag[0]), text)
+    for block in without_apparatus(text, list(split_blocks(text))):
         start = block.start
         for stop in _STOP.finditer(text, block.body, block.end):
             if _ends_sentence(text, start, stop):
@@ -61,6 +66,8 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
         return False
     if at - start == 1 and stop == "." and text[start].isalpha():  # an initial, or a list's letter
         return False
+    if match.end() == at + 1:
+        return _space_is_missing(text[max(start, at - _LONGEST_WORD) : at].split()[-1], following)
     following = following or "-"
     lower_follows = following.islower() and following[0].islower()
     # After a sentence that has no capitals, a missing one says nothing.
@@ -109,6 +116,13 @@ def _stop_ends(word: str, following: str, lower_follows: bool, caseless: bool) -
             or _opens_without_capital(following)
         )
     return True
+
+
+def _space_is_missing(word: str, following: str) -> bool:
+    """As in "at school.Pupils", but not in "Ph.D", "java.util.List" or "io.Reader"."""
+    if not (word.isalpha() and word.islower()) or word in abbreviations.LEADING:
+        return False
+    return len(word) > _LONGEST_UNKNOWN_ABBREVIATION or _opens(following)
 
 
 def _opens(word: str) -> bool:

@@ -18,7 +18,6 @@ class Outcome(Generic[Result]):
 
     results: list[Result] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)
-    fields_seen: set[str] = field(default_factory=set)
 
 
 def work_through(
@@ -32,7 +31,6 @@ def work_through(
             if isinstance(item, InputError):
                 outcome.faults.append(item)
             else:
-                outcome.fields_seen.update(item.fields)
                 yield item
 
     for batch in in_batches(documents()):

@@ -13,7 +13,7 @@ from entitygrid.batch.chunks import work_through
 from entitygrid.batch.parquet import read_footer, write_parquet
 from entitygrid.batch.shards import Shard, plan_shards
 from entitygrid.batch.workers import Workers
-from entitygrid.errors import InputError, UnreachableError, UsageError
+from entitygrid.errors import FileError, InputError, UnreachableError, UsageError
 from entitygrid.models.base import Model
 from entitygrid.pipeline import Pipeline
 from entitygrid.readers.items import Item, Reading
@@ -21,15 +21,17 @@ from entitygrid.readers.sources import STANDARD_INPUT, faults_named, file_system
 
 FORMAT_VERSION = 1  # also stands for where `plan_shards` cuts, which numbers the parts
 MANIFEST, FINISHED = "_job.json", "_SUCCESS"  # Parquet readers skip names that start like this
-_FAULTS, _RETRY = "entitygrid.faults", "entitygrid.retry"
+_FAULTS, _RETRY, _LOST = "entitygrid.faults", "entitygrid.retry", "entitygrid.lost"
 _CHANGED_AT = ("mtime", "ETag", "LastModified", "updated", "last_modified", "Last-Modified")
 
 
 class Part(NamedTuple):
-    """How many documents a shard had, and which of its records could not be read."""
+    """What a shard came to. `filled` names the columns that may have a value in it."""
 
     documents: int
     faults: list[str]
+    lost_a_file: bool
+    filled: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -51,23 +53,31 @@ class Job:
             raise UsageError("a job in a folder must be able to resume, so it needs files, not -")
         stamps = dict(map(_stamp, sources))
         self._claim_folder(stamps)
+        scored_any, lost_a_file = False, False
+
+        def note(part: Part) -> None:
+            nonlocal scored_any, lost_a_file
+            scored_any |= part.documents > 0
+            lost_a_file |= part.lost_a_file
+            on_part(part)
 
         def unfinished() -> Iterator[tuple[int, Shard]]:
             sizes = {source: size for source, (size, _) in stamps.items()}
             for number, shard in enumerate(plan_shards(sizes, self.reading)):
                 if part := self._finished_part(number):
-                    on_part(part)
+                    note(part)
                 else:
                     yield number, shard
 
         for part in workers.map(self._score_shard, unfinished(), worth_a_pool=2):
-            on_part(part)
+            note(part)
         system, root = file_system(self.folder)
         for leftover in system.ls(root, detail=False):
             if leftover.endswith(".unfinished"):
                 system.rm(leftover)
-        with self._writing(FINISHED):
-            pass
+        if scored_any and not lost_a_file:  # the next step of a pipeline trusts this mark
+            with self._writing(FINISHED):
+                pass
 
     def _score_shard(self, numbered: tuple[int, Shard]) -> Part:
         number, shard = numbered
@@ -83,17 +93,20 @@ class Job:
             row["id"] = row["id"].removeprefix(self.added)
         faults = [str(fault).removeprefix(self.added) for fault in outcome.faults]
         retry = any(isinstance(fault, UnreachableError) for fault in outcome.faults)
-        notes = {_FAULTS: json.dumps(faults), _RETRY: json.dumps(retry)}
+        lost = any(isinstance(fault, FileError) for fault in outcome.faults)
+        notes = {_FAULTS: json.dumps(faults), _RETRY: json.dumps(retry), _LOST: json.dumps(lost)}
         with self._writing(_part_name(number)) as out:
             write_parquet(outcome.results, self.columns, out, notes)
-        return Part(len(outcome.results), faults)
+        filled = [c for c in self.columns if any(row[c] is not None for row in outcome.results)]
+        return Part(len(outcome.results), faults, lost, filled)
 
     def _finished_part(self, number: int) -> Part | None:
         system, root = file_system(self.folder)
         with suppress(FileNotFoundError), system.open(f"{root}/{_part_name(number)}") as file:
             documents, notes = read_footer(file) or (0, {})
             if notes.get(_RETRY.encode()) == b"false":
-                return Part(documents, json.loads(notes[_FAULTS.encode()]))
+                faults, lost = json.loads(notes[_FAULTS.encode()]), notes.get(_LOST.encode())
+                return Part(documents, faults, lost == b"true", self.columns)
         return None
 
     @contextmanager
@@ -142,9 +155,10 @@ class Job:
         if newer:
             raise UsageError(f"the job in {self.folder} has a newer format; upgrade entitygrid")
         if changed:
+            how = " (a file was added, removed, rewritten or named another way)"
             raise UsageError(
-                f"the job in {self.folder} has other {changed[0]}; run it as it was started, or "
-                "choose another folder"
+                f"the job in {self.folder} has other {changed[0]}{how * (changed[0] == 'inputs')}; "
+                "run it as it was started, or choose another folder"
             )
 
 

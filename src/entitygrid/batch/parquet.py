@@ -1,12 +1,13 @@
 """Score rows as Parquet."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, BinaryIO
 
 import pyarrow
 from pyarrow import parquet
+
+from entitygrid.batch.writers import as_text
 
 _ROWS_PER_GROUP = 50_000
 
@@ -24,7 +25,10 @@ def write_parquet(
     rows = iter(rows)
     with parquet.ParquetWriter(out, schema) as writer:
         while group := list(islice(rows, _ROWS_PER_GROUP)):
-            arrays = {c: [r[c] if c in numeric else _text(r[c]) for r in group] for c in columns}
+            arrays = {
+                c: [r[c] if c in numeric or r[c] is None else as_text(r[c]) for r in group]
+                for c in columns
+            }
             writer.write_table(pyarrow.table(arrays, schema))
 
 
@@ -35,10 +39,3 @@ def read_footer(file: BinaryIO) -> tuple[int, dict[bytes, bytes]] | None:
     except pyarrow.ArrowInvalid:
         return None
     return footer.num_rows, footer.metadata or {}
-
-
-def _text(value: object) -> str | None:
-    if value is None:
-        return None
-    text = json.dumps(value, default=str) if isinstance(value, list | dict) else str(value)
-    return text.encode(errors="backslashreplace").decode()

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import BinaryIO, TypeAlias
 
+from entitygrid.compression import decompressed, packing_named, packing_of
 from entitygrid.errors import InputError
 from entitygrid.pipeline import in_batches
 from entitygrid.readers.inputs import format_of, read_sources, read_stream, reader_module
 from entitygrid.readers.items import Item, Reading
-from entitygrid.readers.sources import GZIP_MAGIC, decompressed, faults_named, open_raw
+from entitygrid.readers.sources import faults_named, open_raw
 
 SHARD_BYTES = 2_000_000  # a few seconds of work
 _FILES_PER_SHARD = 500
@@ -89,7 +90,7 @@ def plan_shards(sizes: Mapping[str, int], reading: Reading) -> Iterator[Shard]:
     group, total = list[str](), 0
     for source, size in sizes.items():
         # Packed text is several times its size.
-        large = size * (4 if source.lower().endswith(".gz") else 1) > SHARD_BYTES
+        large = size * (4 if packing_named(source) else 1) > SHARD_BYTES
         if group and (large or total > SHARD_BYTES or len(group) == _FILES_PER_SHARD):
             yield Files(group)
             group, total = [], 0
@@ -107,7 +108,7 @@ def _cut(source: str, reading: Reading, feed: bool) -> Iterator[Shard]:
         start = file.read(64)
         file.seek(0)
         try:
-            packed = start.startswith((GZIP_MAGIC, *_UTF16_MARKS)) or b"\0" in start[:4]
+            packed = packing_of(start) or start.startswith(_UTF16_MARKS) or b"\0" in start[:4]
             input_format = None if packed else format_of(source, start, reading)
             shards = _row_groups(source, file) if input_format == "parquet" else []
         except InputError:  # whoever reads the file will report it

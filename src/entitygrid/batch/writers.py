@@ -1,7 +1,6 @@
 """Rows as JSON Lines or CSV, and files that appear whole or not at all."""
 
 import csv
-import gzip
 import json
 import os
 import re
@@ -10,6 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
+
+from entitygrid.compression import packing_named
 
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.]*\Z))")  # a signed number is safe
 
@@ -27,6 +28,12 @@ def write_csv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str], out: Te
     writer = csv.writer(out)
     writer.writerow(map(_csv_cell, columns))
     writer.writerows([_csv_cell(row[column]) for column in columns] for row in rows)
+
+
+def as_text(value: object) -> str:
+    """A kept field for a format whose cells hold only valid text."""
+    text = json.dumps(value, default=str) if isinstance(value, list | dict) else str(value)
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _csv_cell(value: object) -> object:
@@ -57,6 +64,7 @@ def replacing(path: Path) -> Iterator[TextIO]:
 
 
 def _open(path: Path) -> TextIO:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    packing = packing_named(path.name)
+    opener: Any = packing.open if packing else open
     file: TextIO = opener(path, "wt", encoding="utf-8", errors="backslashreplace", newline="")
     return file

@@ -118,19 +118,20 @@ def evaluate(
             complain(f"{label} scored nothing, so every comparison is a tie: {reason}")
         outcomes[label] = task.judge(scores)
     rows = compare(outcomes | outside, seed)
-    shuffles = f"|permutations:{permutations}" if permutations else ""
+    chosen = f"|split:{'+'.join(corpus.splits)}" if corpus.splits else ""
+    chosen += f"|permutations:{permutations}" if permutations else ""
     for row in rows:
         source = (
             models[row["model"]].signature if row["model"] in models else f"scores:{row['model']}"
         )
-        row["signature"] = f"{source}|task:{task_name}{shuffles}|seed:{seed}|{pipeline.signature}"
-    lines = [json.dumps(rows, indent=2)] if output_format == "json" else _table(rows)
+        row["signature"] = f"{source}|task:{task_name}{chosen}|seed:{seed}|{pipeline.signature}"
+    lines = [json.dumps(rows, indent=2)] if output_format == "json" else _table(rows, task.headline)
     sys.stdout.writelines(line + "\n" for line in lines)
     if plot:
         plot_results(rows, task.headline, f"{task_name.capitalize()}: {corpus.name}", plot)
 
 
-def _table(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
+def _table(rows: Sequence[dict[str, Any]], headline: str) -> Iterator[str]:
     figures = [name for name in rows[0] if name not in ("interval", "p_value", "signature")]
     decimals = 2 if "accuracy" in figures else 3
 
@@ -142,6 +143,6 @@ def _table(rows: Sequence[dict[str, Any]]) -> Iterator[str]:
         ]
         for number, row in enumerate(rows)
     ]
-    yield from table_lines([*figures, "95% interval", "p"], cells, decimals)
+    yield from table_lines([*figures, f"95% interval of {headline}", "p"], cells, decimals)
     yield ""
     yield from (printable(row["signature"]) for row in rows)

@@ -13,7 +13,7 @@ from entitygrid.cli.run import complain
 from entitygrid.errors import EntitygridError, UsageError
 from entitygrid.version import VERSION
 
-_COMMANDS = "score explain reorder grid models serve evaluate train search rerank".split()
+_COMMANDS = "score filter explain reorder grid models serve evaluate train search rerank".split()
 
 
 class _Commands(click.Group):

@@ -30,6 +30,7 @@ _FORMAT_OF_SUFFIX = {
     ".csv": "csv",
     ".grid": "brown",
     ".parquet": "parquet",
+    ".xlsx": "excel",
 }
 
 
@@ -54,6 +55,12 @@ def _as_one(name: str, kind: Any, *options: Decorator) -> Decorator:
         return call
 
     return _all_of(*options, bundle)
+
+
+def _one_text_column(_context: Any, _option: Any, names: tuple[str, ...]) -> str | None:
+    if len(set(names)) > 1:
+        raise UsageError("--text-column takes one column; entitygrid.compare in Python takes many")
+    return names[0] if names else None
 
 
 model_option = click.option(
@@ -91,7 +98,13 @@ reading_options = _as_one(
         metavar="FORMAT",
         help=f"One of {', '.join(INPUT_FORMATS)}.  [default: by each file's name]",
     ),
-    click.option("--text-column", metavar="NAME", help="The field with the text.  [default: text]"),
+    click.option(
+        "--text-column",
+        metavar="NAME",
+        multiple=True,
+        callback=_one_text_column,
+        help="The field with the text.  [default: text]",
+    ),
     click.option("--id-column", metavar="NAME", help="The field with the id.  [default: id]"),
 )
 worker_options = _as_one(
@@ -137,15 +150,23 @@ corpus_options = _all_of(
 )
 
 
+def names_a_folder(name: str | None) -> bool:
+    """Whether -o ends in a slash."""
+    return bool(name and name.endswith(("/", "\\")))
+
+
 def output_file(name: str | None) -> Path | None:
     """The file that -o names, or None for standard output."""
-    if name and (name.endswith(("/", "\\")) or Path(name).is_dir()):
+    if name and (names_a_folder(name) or Path(name).is_dir()):
         raise UsageError(f"-o takes a file, not the folder {name}")
     return None if name in (None, "-") else Path(str(name))
 
 
-def streaming_options(output_formats: Sequence[str], folder: bool = False) -> Decorator:
-    """Add INPUT..., how to read and work on it, and where results go: a file, or a `folder`."""
+def streaming_options(output_formats: Sequence[str], folder: str = "") -> Decorator:
+    """Add INPUT..., how to read and work on it, and where results go: a file, or a folder.
+
+    `folder` says what a folder gets, for a command that takes one.
+    """
     return _all_of(
         click.argument("inputs", metavar="INPUT...", nargs=-1, required=True),
         click.option(
@@ -157,10 +178,9 @@ def streaming_options(output_formats: Sequence[str], folder: bool = False) -> De
         click.option(
             "-o",
             "--output",
-            metavar="FILE" + "|FOLDER/" * folder,
+            metavar="FILE" + "|FOLDER/" * bool(folder),
             callback=None if folder else lambda _context, _option, name: output_file(name),
-            help="Write to this file, which is replaced once the results are whole."
-            + " A FOLDER/ gets Parquet parts, and a stopped job resumes." * folder,
+            help=f"Write to this file, which is replaced once the results are whole. {folder}",
         ),
         reading_options,
         pipeline_options,
@@ -170,9 +190,11 @@ def streaming_options(output_formats: Sequence[str], folder: bool = False) -> De
 
 def choose_format(named: str | None, output: Path | None, choices: Sequence[str]) -> str:
     """The format that was named, or else the one that the output's name implies."""
+    suffix = suffix_of(output.name) if output else ""
+    if suffix == ".xlsx" and ((named or "excel") != "excel" or "excel" not in choices):
+        raise UsageError("a .xlsx file can only hold the workbook that `entitygrid score` writes")
     if named or output is None:
         return named or choices[0]
-    suffix = suffix_of(output.name)
     implied = choices[0] if suffix in (".txt", ".md") else _FORMAT_OF_SUFFIX.get(suffix)
     if implied is None or implied not in choices:
         raise UsageError(

@@ -66,7 +66,6 @@ class Run:
 
     def __init__(self, inputs: Sequence[str], reading: Reading, output: Path | None) -> None:
         self.sources = list(sources_of(inputs, reading))
-        self.fields_seen: set[str] = set()
         self.failed = self._read_any = False
         self._reading, self._output = reading, output
         self._shows_progress = sys.stderr.isatty()
@@ -78,9 +77,9 @@ class Run:
         self.failed = True
         complain(str(error))
 
-    def items(self) -> Iterator[Item]:
-        """What the inputs hold."""
-        return read_sources(self.sources, self._reading)
+    def items(self, sources: Iterable[str | InputError] | None = None) -> Iterator[Item]:
+        """What the inputs hold, or some of them."""
+        return read_sources(self.sources if sources is None else sources, self._reading)
 
     def results(
         self,
@@ -94,7 +93,6 @@ class Run:
             for outcome in workers.map(partial(work_through, work), batches):
                 for fault in outcome.faults:
                     self.fail(fault)
-                self.fields_seen |= outcome.fields_seen
                 advance(len(outcome.results))
                 yield from outcome.results
 

@@ -4,25 +4,24 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import click
 
 from entitygrid.batch.workers import Workers
 from entitygrid.batch.writers import write_csv, write_jsonl
-from entitygrid.cli.options import choose_format, output_file, streaming_options
+from entitygrid.cli.comparison import compared, items_to_compare
+from entitygrid.cli.options import choose_format, names_a_folder, output_file, streaming_options
 from entitygrid.cli.run import Run, complain
-from entitygrid.document import field_of
-from entitygrid.errors import InputError, UsageError, missing_extra
-from entitygrid.evaluation.groups import SUMMARY_COLUMNS, summarise
-from entitygrid.models.base import Model
+from entitygrid.errors import UsageError, missing_extra
+from entitygrid.evaluation.groups import SUMMARY_COLUMNS
 from entitygrid.models.specs import DEFAULT_MODEL, load_model
 from entitygrid.pipeline import Pipeline, Row, score_columns
 from entitygrid.readers.items import Reading
 from entitygrid.views.table import table_lines
 
-_FORMATS = ("table", "jsonl", "csv", "parquet")
+_FORMATS = ("table", "jsonl", "csv", "parquet", "excel")
+_LIBRARIES = {"parquet": ("pyarrow", "fsspec"), "excel": ("xlsxwriter",)}
 _TOO_LOW = 3  # the exit status
 
 
@@ -43,7 +42,13 @@ _TOO_LOW = 3  # the exit status
 @click.option(
     "--by",
     metavar="COLUMN",
-    help="Compare the values of this field, such as system, in place of listing documents.",
+    help="Compare the values of a field such as system, or each file or folder.",
+)
+@click.option(
+    "--group-column",
+    default="group",
+    metavar="NAME",
+    help="With --by, the field that pairs documents.  [default: group, or else the id]",
 )
 @click.option(
     "--fail-under",
@@ -51,13 +56,14 @@ _TOO_LOW = 3  # the exit status
     metavar="X",
     help=f"Exit with status {_TOO_LOW} if the first model scores any document under X.",
 )
-@streaming_options(_FORMATS, folder=True)
+@streaming_options(_FORMATS, folder="A FOLDER/ gets Parquet parts, and a stopped job resumes.")
 def score(
     *,
     inputs: tuple[str, ...],
     specs: tuple[str, ...],
     keep: tuple[str, ...],
     by: str | None,
+    group_column: str,
     fail_under: float | None,
     output_format: str | None,
     output: str | None,
@@ -73,41 +79,60 @@ def score(
     models = {spec: load_model(spec) for spec in specs}
     if by and (keep or by in SUMMARY_COLUMNS):
         raise UsageError(f"cannot compare by {by!r}" + " and --keep columns too" * bool(keep))
-    columns = score_columns(models, [by, "group"] if by else keep)
-    to_folder = bool(output and output.endswith(("/", "\\")))
+    columns = score_columns(models, [by, group_column] if by else keep)
+    to_folder = names_a_folder(output)
     file = None if to_folder else output_file(output)
     output_format = choose_format(output_format or "parquet" * to_folder, file, _FORMATS)
-    _check_parquet(output_format, output, to_folder, by, fail_under)
+    _check_format(output_format, output, to_folder, by, fail_under)
     run = Run(inputs, reading, file)
     if output and to_folder:
-        _run_job(run, output, (pipeline, models, columns, reading), workers)
-        return
+        from entitygrid.batch.job import Job, absolute
+        from entitygrid.cli.job import run_job
 
-    too_low: list[str] = []
+        job = Job(absolute(output), pipeline, models, columns, reading)
+        _name_unfilled(keep, run_job(run, job, output, workers))
+        sys.exit(int(run.failed))
+
+    too_low, filled = list[str](), set[str]()
     with run.writing() as out:
-        rows = run.results(partial(pipeline.score, models=models, columns=columns), workers)
+        work = partial(pipeline.score, models=models, columns=columns)
+        rows = run.results(work, workers, items_to_compare(run, by) if by else None)
         if fail_under is not None:
             rows = _noting_low(rows, specs[0], fail_under, too_low)
         if by:
-            rows, columns = summarise(rows, by, list(models)), [by, *SUMMARY_COLUMNS]
-        _write(rows, columns, output_format, out)
-        for name in keep:
-            if name != "id" and field_of(dict.fromkeys(run.fields_seen, True), name) is None:
-                complain(f"no document has a field {name!r} to keep")
+            summary = compared(rows, by, group_column, models, pipeline)
+            _write(summary, [by, *SUMMARY_COLUMNS], output_format, out)
+        else:
+            _write(_noting_filled(rows, keep, filled), columns, output_format, out)
+            _name_unfilled(keep, filled)
     if too_low:
         sys.exit(_TOO_LOW)
 
 
-def _check_parquet(
+def _check_format(
     output_format: str, output: str | None, to_folder: bool, by: str | None, least: float | None
 ) -> None:
     if to_folder and (output_format != "parquet" or by or least is not None):
         raise UsageError("-o FOLDER/ holds Parquet parts; it takes no --by or --fail-under")
-    if output_format == "parquet":
-        if by or (output is None and sys.stdout.isatty()):
-            raise UsageError("Parquet is for a row per document, written to a file with -o")
-        if not (find_spec("pyarrow") and find_spec("fsspec")):
-            raise missing_extra("writing Parquet", "formats")
+    if output_format == "parquet" and by:
+        raise UsageError("Parquet is for a row per document, so it takes no --by")
+    if output_format in _LIBRARIES:
+        if output is None and sys.stdout.isatty():
+            raise UsageError(f"{output_format.title()} is not text; write it to a file with -o")
+        if not all(map(find_spec, _LIBRARIES[output_format])):
+            raise missing_extra(f"writing {output_format.title()}", "formats")
+
+
+def _noting_filled(rows: Iterable[Row], keep: Sequence[str], filled: set[str]) -> Iterator[Row]:
+    for row in rows:
+        filled.update(name for name in keep if row[name] is not None)
+        yield row
+
+
+def _name_unfilled(keep: Sequence[str], filled: set[str]) -> None:
+    for name in keep:
+        if name not in filled:
+            complain(f"no document has a field {name!r} to keep")
 
 
 def _noting_low(rows: Iterable[Row], label: str, least: float, found: list[str]) -> Iterator[Row]:
@@ -127,41 +152,21 @@ def _write(rows: Iterable[Row], columns: Sequence[str], output_format: str, out:
         from entitygrid.batch.parquet import write_parquet
 
         write_parquet(rows, columns, out.buffer)
+    elif output_format == "excel":
+        from entitygrid.batch.excel import write_excel
+
+        write_excel(rows, columns, out.buffer)
     else:
-        cells = ([row[c] or "" if c == "note" else row[c] for c in columns] for row in rows)
-        out.writelines(line + "\n" for line in table_lines(columns, cells))
+        out.writelines(line + "\n" for line in _table(rows, columns))
 
 
-def _run_job(
-    run: Run,
-    folder: str,
-    settings: tuple[Pipeline, dict[str, Model[Any]], list[str], Reading],
-    workers: Workers,
-) -> None:
-    from entitygrid.batch.job import Job, Part, absolute
-
-    job, sources, total = Job(absolute(folder), *settings), [], 0
-    for source in run.sources:
-        if isinstance(source, InputError):
-            run.fail(source)
-        elif not Path(source).absolute().is_relative_to(Path(folder).absolute()):
-            sources.append(absolute(source))
-
-    def on_part(part: Part) -> None:
-        nonlocal total
-        total += part.documents
-        advance(part.documents)
-        for fault in part.faults:
-            run.fail(fault)
-
-    if sources:
-        with run.progress() as advance:
-            try:
-                job.run(sources, workers, on_part)
-            except UsageError:
-                raise
-            except BaseException:
-                complain(f"the job has stopped; the same command resumes it from {folder}")
-                raise
-        complain(f"{total:,} documents are in {folder}")
-    sys.exit(int(run.failed))
+def _table(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[str]:
+    """A comparison's signatures are too long for a column, so they go under it."""
+    if "note" in columns:
+        yield from table_lines(
+            columns, ([row[c] or "" if c == "note" else row[c] for c in columns] for row in rows)
+        )
+    else:
+        summary, shown = list(rows), columns[:-1]
+        yield from table_lines(shown, ([row[c] for c in shown] for row in summary))
+        yield from ("", *dict.fromkeys(row["signature"] for row in summary))

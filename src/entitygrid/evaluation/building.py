@@ -69,7 +69,10 @@ def make_ratings(corpus: Corpus, pipeline: Pipeline, *, needs: Collection[Needs]
     """The rating task on the documents that have a `rating` and two sentences or more."""
     rated = list(filter(is_rated, corpus.documents))
     if not rated:
-        raise InputError(f"{corpus.name}: no document has a rating; for judged pairs, add --pairs")
+        raise InputError(
+            f"{corpus.name}: no document has a rating; call its column rating, or for judged "
+            "pairs, add --pairs"
+        )
     usable = Corpus(corpus.name, rated)
     documents, analyses = _long_enough(usable, _analyse(usable, pipeline, needs))
     ratings = np.array([_rating(document) for document in documents])

@@ -49,7 +49,10 @@ class Corpus:
         name = ", ".join(data)
         counts = Counter(document.id for document in documents)
         if repeated := [document_id for document_id, count in counts.items() if count > 1]:
-            raise InputError(f"{name}: more than one document has the id {repeated[0]!r}")
+            raise InputError(
+                f"{name}: more than one document has the id {repeated[0]!r}; if it names what "
+                "they share, such as an article, call that column group"
+            )
         return Corpus(name, documents, None if pairs is None else _read_judgements(pairs, counts))
 
     def split(self, name: str | None) -> "Corpus":
@@ -57,6 +60,12 @@ class Corpus:
         if self.judgements is None:
             return Corpus(self.name, self._choose(self.documents, name))
         return self._with_judgements(self._choose(self.judgements, name))
+
+    @property
+    def splits(self) -> list[str]:
+        """The names of the splits that it holds."""
+        members: Iterable[Document | Judgement] = self.judgements or self.documents
+        return sorted(set(filter(None, map(_split_of, members))))
 
     def train_and_dev(self, seed: int) -> tuple["Corpus", "Corpus"]:
         """The train and dev parts. A missing dev part is a tenth of train, by `group` if any."""

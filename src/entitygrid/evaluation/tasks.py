@@ -143,6 +143,8 @@ class Ratings(Task):
             "documents": len(scores),
             "left_out": self.left_out,
             "undefined": int(undefined.sum()),
+            "groups": len(self.groups),
+            "systems": len(self.systems),
             "spearman": float(statistic(rows)),
             "kendall": float(np.mean(taus)),
         }

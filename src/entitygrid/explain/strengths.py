@@ -10,6 +10,7 @@ from entitygrid.errors import UsageError
 from entitygrid.evaluation.statistics import beats
 from entitygrid.models.base import Model, Undefined
 
+SOUND_LINK = 0.5  # a link above this is more likely right than wrong
 _BEFORE, _AFTER = 3, 2  # the context of a link that is derived by rescoring
 _RIVALS = 12
 _WEAK_DERIVED_LINK = 0.1

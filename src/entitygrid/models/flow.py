@@ -68,11 +68,8 @@ class Flow(LinkModel[FlowSentences]):
 
     def unusable(self, sentences: FlowSentences) -> str | None:
         """Marks and bare function words give a link nothing to hold on to."""
-        return (
-            None
-            if sentences.n_with_content >= 2
-            else "fewer than two sentences have a content word"
-        )
+        enough = sentences.n_with_content >= 2
+        return None if enough else "fewer than two sentences have a content word"
 
     def judge(self, sentences: FlowSentences, layout: Layout) -> Floats:
         """Weigh each sentence against its neighbours in the layout."""

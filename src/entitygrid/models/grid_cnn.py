@@ -50,6 +50,7 @@ class GridCNN(TrainedGridModel):
 
     extended: bool = False
     features: str = field(default="", metadata={"form": "NAME+NAME"})
+    # With `pool`, it keeps a patch to 19 roles, which fit a 64-bit key beside an entity's class.
     window: int = between(1, 10, default=0)
     pool: int = between(1, 10, default=6)
     filters: int = between(1, 2000, default=150)

@@ -16,7 +16,6 @@ from entitygrid.grid import Grid
 
 PADDING, ABSENT = 0, 1  # a role is `ABSENT + role`
 SYMBOLS = 5
-WIDEST_PATCH = 19  # a patch and its entity's class must fit one 64-bit key
 
 
 class Tiling(NamedTuple):

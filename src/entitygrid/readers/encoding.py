@@ -1,7 +1,6 @@
 """Bytes to text."""
 
 import io
-import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -45,11 +44,19 @@ def read_lines(stream: BinaryIO) -> Iterator[str]:
     costs only its own record.
     """
     buffered = io.BufferedReader(_AsItComes(stream), _SAMPLE_BYTES)
-    text = io.TextIOWrapper(buffered, _encoding(buffered.peek()), errors="surrogateescape")
+    encoding = _encoding(_without_stray_bytes(buffered.peek()))
+    text = io.TextIOWrapper(buffered, encoding, errors="surrogateescape")
     while line := text.readline(LONGEST_LINE + 1):
         yield line
         while len(line) > LONGEST_LINE and not line.endswith("\n"):
             line = text.readline(LONGEST_LINE + 1)
+
+
+def _without_stray_bytes(sample: bytes) -> bytes:
+    """One corrupt record must not have all the others, in sound UTF-8, read as another encoding."""
+    sound = sample.decode(errors="ignore")
+    kept = sound.encode()
+    return kept if len(kept) - len(sound) > len(sample) - len(kept) else sample
 
 
 class _AsItComes(io.RawIOBase):
@@ -67,7 +74,7 @@ class _AsItComes(io.RawIOBase):
         try:
             while not self._fault and (count := self._stream.readinto1(view[filled:])):
                 filled += count
-        except (EOFError, OSError, zlib.error) as fault:
+        except (EOFError, OSError) as fault:
             self._fault = fault
         if self._fault and not filled:
             raise self._fault

@@ -30,11 +30,14 @@ _NESTING_TAG = re.compile(
     r"|path|use|circle|rect|line|polygon|stop)[\s/>])[a-z]",
     re.IGNORECASE,
 )
+_OWN_REPORT = b'</style><body class="eg-page">'
 _BLANK_LINES = re.compile(rf"(?:{_BREAK}\s*){{2,}}")
 
 
 def extract_text(data: bytes) -> str:
     """A saved page's prose: all of it but code, tables of data and the site's furniture."""
+    if _OWN_REPORT in data:
+        raise InputError("this is a report that explain wrote; keep it apart from the texts")
     return prose_of(decode(data))
 
 

@@ -7,17 +7,19 @@ from importlib import import_module
 from types import ModuleType
 from typing import BinaryIO
 
+from entitygrid.compression import decompressed
 from entitygrid.document import Document
 from entitygrid.errors import InputError, UsageError, missing_extra
 from entitygrid.readers.brown import read_brown
 from entitygrid.readers.conllu import read_conllu
 from entitygrid.readers.encoding import read_bytes, read_lines, read_whole
 from entitygrid.readers.items import Deferred, Item, Reading, resolve
-from entitygrid.readers.records import read_json, read_jsonl
-from entitygrid.readers.sources import decompressed, faults_named, find_sources, open_raw, suffix_of
+from entitygrid.readers.records import read_json, read_jsonl, read_texts
+from entitygrid.readers.sources import faults_named, find_sources, open_raw, suffix_of
 
 _SUFFIXES = {
     "text": (),
+    "lines": (),
     "markdown": (".md", ".markdown", ".mdown"),
     "html": (".html", ".htm", ".xhtml"),
     "docx": (".docx",),
@@ -40,9 +42,17 @@ _SIGNATURES = {
     "trec": rb"(?i)(?:\xef\xbb\xbf)?\s*<DOC[ >]",
     "warc": rb"WARC/\d",
     "pdf": rb"%PDF-\d",
+    "jsonl": rb'(?:\xef\xbb\xbf)?\{ ?"[^"\n]*" ?:',
 }
 # Documents whose markup would be scored as prose, if they were taken for plain text.
-_UNREADABLE_SUFFIXES = (".xml", ".doc", ".odt", ".rtf", ".epub", ".pages", ".pptx", ".zip", ".tar")
+_ADVICE_FOR_UNREADABLE = {
+    **dict.fromkeys(
+        (".doc", ".odt", ".rtf", ".epub", ".pages", ".pptx"), "save it as .docx, .pdf or text"
+    ),
+    **dict.fromkeys((".zip", ".tar", ".tgz", ".7z", ".rar"), "unpack it, and give the folder"),
+    ".gdoc": "it is only a link, so download the document as .docx",
+    ".xml": "if it holds TREC documents or HTML, say so with --input-format",
+}
 # Each has a module of its name with `extract_text(data)`, and its bytes for a character of text.
 _ONE_DOCUMENT = {"markdown": 1, "html": 4, "docx": 2, "pdf": 4}
 
@@ -79,15 +89,10 @@ def format_of(name: str, start: bytes, reading: Reading) -> str:
     suffix = suffix_of(name)
     if known := reading.input_format or _FORMAT_OF_SUFFIX.get(suffix):
         return known
-    for input_format, signature in _SIGNATURES.items():
-        if re.match(signature, start):
-            return input_format
-    if suffix in _UNREADABLE_SUFFIXES:
-        raise InputError(
-            f"{suffix} files cannot be read; save it as .docx, .pdf or text, or say what it holds "
-            "with --input-format"
-        )
-    return "text"
+    shown = next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, start)), None)
+    if suffix in _ADVICE_FOR_UNREADABLE and shown in (None, "jsonl"):
+        raise InputError(f"{suffix} files cannot be read; {_ADVICE_FOR_UNREADABLE[suffix]}")
+    return shown or "text"
 
 
 def read_stream(file: BinaryIO, name: str, reading: Reading, first_line: int = 1) -> Iterator[Item]:
@@ -102,6 +107,8 @@ def read_stream(file: BinaryIO, name: str, reading: Reading, first_line: int = 1
         yield Deferred(name, name, size, partial(_extracted, input_format, data, name))
     elif input_format == "jsonl":
         yield from read_jsonl(read_lines(stream), name, reading, first_line)
+    elif input_format == "lines":
+        yield from read_texts(read_lines(stream), name)
     elif input_format == "json":
         yield from read_json(stream, name, reading)
     elif input_format == "brown":

@@ -1,8 +1,9 @@
 """What readers yield, and the options that they read by."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeAlias
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, TypeAlias
 
 from entitygrid.document import Document
 from entitygrid.errors import InputError
@@ -28,6 +29,22 @@ class Deferred:
 
 
 Item: TypeAlias = Document | Deferred | InputError
+
+
+def with_fields(item: Item, fields: Mapping[str, Any]) -> Item:
+    """The item with these fields, wherever it has none of their names."""
+    if isinstance(item, Deferred):
+        return replace(item, load=partial(_loaded_with, item.load, fields))
+    return item if isinstance(item, InputError) else _with(item, fields)
+
+
+def _loaded_with(load: Callable[[], Document], fields: Mapping[str, Any]) -> Document:
+    return _with(load(), fields)
+
+
+def _with(document: Document, fields: Mapping[str, Any]) -> Document:
+    lacking = {name: value for name, value in fields.items() if document.kept(name) is None}
+    return replace(document, fields={**document.fields, **lacking})
 
 
 def resolve(item: Item) -> Document | InputError:

@@ -47,6 +47,16 @@ def read_jsonl(
     return records_as_documents(json_records(lines, first_line), name, reading)
 
 
+def read_texts(lines: Iterable[str], name: str) -> Iterator[Item]:
+    """Yield a document or an error for every line, so that two such files stay in step."""
+    for number, line in enumerate(lines, 1):
+        try:
+            check_line(line)
+            yield Document(f"{name}:{number}", line.rstrip("\n"))
+        except InputError as error:
+            yield InputError(f"{name}:{number}: {error}")
+
+
 def read_json(stream: BinaryIO, name: str, reading: Reading) -> Iterator[Item]:
     """Read an array of records or of texts, an object that holds one, or a single record."""
     source = decode(read_bytes(stream))
@@ -103,11 +113,11 @@ def read_record(record: Mapping[str, Any], default_id: str, reading: Reading = _
     given = {_known_key(key): value for key, value in record.items()} | dict(record)
     for role, column in (("id", reading.id_column), ("text", reading.text_column)):
         if column:
-            if column_key(column) not in map(column_key, record):
-                raise _NoSuchFieldError(f"the record has no {column!r}; it has {_keys(record)}")
             given[role] = field_of(record, column)
+            if given[role] is None and column_key(column) not in map(column_key, record):
+                raise _NoSuchFieldError(f"the record has no {column!r}; it has {_keys(record)}")
     if reading.text_column:
-        given["sentences"] = given["grid"] = None
+        given["sentences"] = given["grid"] = given["title"] = None
     identifier = next((given[key] for key in _ID_KEYS if given.get(key) not in (None, "")), None)
     if isinstance(identifier, list | dict):
         raise InputError("id must be a string or a number")
@@ -120,14 +130,24 @@ def read_record(record: Mapping[str, Any], default_id: str, reading: Reading = _
     grid = _read_grid(given, texts) if has_grid else None
     if texts is not None:
         text, sentences = join_sentences(texts)
-        return Document(document_id, text, sentences, grid=grid, fields=record)
+        return Document(document_id, text, sentences, grid=grid, fields=record, is_record=True)
     if not (has_grid or "text" in given):
         raise _NoSuchFieldError(
             f"the record has no text, sentences or grid; it has {_keys(record)}. "
             "Name the right one with --text-column"
         )
     title = "" if given.get("title") is None else str(given["title"]).strip()
-    return Document(document_id, _string(given, "text"), title=title, grid=grid, fields=record)
+    return Document(
+        document_id, _string(given, "text"), title=title, grid=grid, fields=record, is_record=True
+    )
+
+
+def as_record(document: Document) -> dict[str, Any]:
+    """The record that a document was read from, or else one that holds it."""
+    if document.is_record:
+        return dict(document.fields)
+    grid = document.grid.to_record() if document.grid else {}
+    return {"id": document.id, **document.fields, "text": document.text, **grid}
 
 
 class _NoSuchFieldError(InputError):

@@ -1,21 +1,18 @@
 """Find the files that inputs name, and open them: paths, folders, globs, URLs and `-`."""
 
 import glob
-import gzip
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from entitygrid.errors import InputError, UnreachableError, UsageError, missing_extra
+from entitygrid.compression import decompressed, packing_named
+from entitygrid.errors import FileError, InputError, UnreachableError, UsageError, missing_extra
 
 STANDARD_INPUT = "-"
-GZIP_MAGIC = b"\x1f\x8b"
 _URL = re.compile(r"[a-z][a-z0-9+]+(?:::|://)")
 
 
@@ -69,24 +66,17 @@ def open_raw(source: str) -> BinaryIO:
     return sys.stdin.buffer if source == STANDARD_INPUT else open(source, "rb")
 
 
-def decompressed(file: BinaryIO) -> BinaryIO:
-    """The stream's contents, whether or not gzip has packed them."""
-    stream = BufferedReader(file)  # type: ignore[type-var]
-    compressed = stream.peek().startswith(GZIP_MAGIC)
-    return cast(BinaryIO, gzip.GzipFile(fileobj=stream)) if compressed else stream
-
-
 @contextmanager
 def faults_named(source: str) -> Iterator[None]:
     """Turn any fault in reading a file into an error that names it."""
     try:
         yield
-    except (EOFError, zlib.error, gzip.BadGzipFile):
-        raise InputError(f"{source}: the compressed data is cut short or damaged") from None
+    except EOFError:
+        raise FileError(f"{source}: the compressed data is cut short or damaged") from None
     except OSError as error:
         raise UnreachableError(f"{source}: {error.strerror or error}") from None
     except (InputError, UnicodeError) as error:
-        raise InputError(f"{source}: {error}") from None
+        raise FileError(f"{source}: {error}") from None
 
 
 @contextmanager
@@ -97,8 +87,9 @@ def opened(source: str) -> Iterator[BinaryIO]:
 
 
 def suffix_of(path: str) -> str:
-    """The file's last suffix before any `.gz`, in lower case."""
-    return Path(path.lower().removesuffix(".gz")).suffix
+    """The file's last suffix before any such as `.gz`, in lower case."""
+    name = Path(path.lower())
+    return (Path(name.stem) if packing_named(path) else name).suffix
 
 
 def _find_remote(url: str, everything: bool) -> Iterator[str | InputError]:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Any, TypeAlias
 
 from entitygrid.document import column_key, field_of
@@ -147,7 +147,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
 def _csv_rows(
     lines: Iterator[str], delimiter: str, skipped: int, trim: bool
 ) -> Iterator[NumberedRow]:
-    taken: list[str] = []
+    """The rows, numbered as a spreadsheet shows them: a cell may hold many lines."""
+    taken, numbers = list[str](), count(skipped + 1)
 
     def remembered() -> Iterator[str]:
         for line in lines:
@@ -155,8 +156,8 @@ def _csv_rows(
             yield line
 
     reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=trim, strict=True)
-    while True:
-        number, row = skipped + reader.line_num + 1, None
+    for number in numbers:
+        row = None
         taken.clear()
         try:
             row = next(reader, None)
@@ -169,9 +170,8 @@ def _csv_rows(
         except csv.Error as error:
             # A quotation may open a typed text, and a tab is never part of one.
             if delimiter == "\t" or (len(taken) == 1 and "expected after" in str(error)):
-                yield from enumerate(
-                    (line.rstrip("\r\n").split(delimiter) for line in taken), number
-                )
+                for line, own in zip(taken, chain([number], numbers), strict=False):
+                    yield own, line.rstrip("\r\n").split(delimiter)
             else:
-                last = number + len(taken) - 1
+                last = skipped + reader.line_num
                 yield number, InputError(f"a quote is left open, which spoils lines up to {last}")

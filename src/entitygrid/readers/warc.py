@@ -1,6 +1,5 @@
 """Web archives: the main content of each page in a WARC file, or each text in a WET file."""
 
-import gzip
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -38,8 +37,6 @@ def read(stream: BinaryIO, name: str, _reading: Reading) -> Iterator[Item]:
             try:
                 if record.record_type in _WITH_CONTENT and (item := _item(record, place)):
                     yield item
-            except gzip.BadGzipFile:
-                raise
             except (OSError, ValueError) as error:
                 yield InputError(f"{place}: {error}")
     except (OSError, ValueError) as error:

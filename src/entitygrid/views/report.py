@@ -11,12 +11,17 @@ import numpy as np
 from entitygrid.annotate.layout import blank_controls
 from entitygrid.document import Annotation
 from entitygrid.explain.explanation import Explanation, Link
+from entitygrid.explain.strengths import SOUND_LINK
 from entitygrid.grid import Grid
 from entitygrid.views.figures import MOST_SENTENCES_DRAWN, curve, grid_picture
 from entitygrid.views.table import printable, printable_prose
 from entitygrid.views.terminal import verdict
 
 _MOST_CHAINS, _MOST_LISTED = 24, 10
+_LINKS = (
+    "A sentence's link, from 0 to 1, is how surely it follows on from those around it. Neither it "
+    "nor the score is a mark: they say nothing of truth, grammar or argument, and can miss a fault."
+)
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
@@ -57,12 +62,14 @@ def report(explanation: Explanation) -> str:
     prose = "".join(_prose(explanation, words, chains, key)) if words else ""
     panels: list[str] = []
     if score is not None:
-        panels += (_weakest(explanation, key), f"<h2>Links</h2>{curve(explanation.sentences)}")
+        links = f'<h2>Links</h2>{curve(explanation.sentences)}<p class="hint">{_LINKS}</p>'
+        panels += filter(None, (_weakest(explanation, key), links))
     if chains:
         cut = f" The first {MOST_SENTENCES_DRAWN} sentences are drawn."
         panels.append(
             f"<h2>Entities that recur</h2>{grid_picture(grid, chains, explanation.sentences)}"
-            '<p class="hint">S subject, O object, X other. Point at an entity, or tab to it, to '
+            '<p class="hint">An entity is a thing or person that the text names: S as subject, O '
+            "as object, X otherwise. Point at one, or tab to it, to "
             f"light its chain.{cut * (grid.n_sentences > MOST_SENTENCES_DRAWN)}</p>"
         )
     aside = "".join(f"<section>{panel}</section>" for panel in panels)
@@ -89,14 +96,16 @@ def _chains(grid: Grid) -> list[int]:
 
 def _weakest(explanation: Explanation, key: str) -> str:
     flagged, items = explanation.flagged, []
-    for number in flagged[:_MOST_LISTED] or explanation.weakest[:1]:
-        sentence = explanation.sentences[number - 1]
+    sentences = explanation.sentences
+    doubtful = [n for n in explanation.weakest if (sentences[n - 1].link or 0) < SOUND_LINK]
+    for number in flagged[:_MOST_LISTED] or doubtful[:1]:
+        sentence = sentences[number - 1]
         items.append(
             f'<li><a href="#{key}-{number}">Sentence {number}</a> '
             f'<span class="hint">{sentence.link:.2f}</span><br>{_reasons(sentence)}</li>'
         )
     title = "Weak links" if flagged else "Weakest link, though not flagged"
-    return f'<h2>{title}</h2><ul class="weak">{"".join(items)}</ul>'
+    return f'<h2>{title}</h2><ul class="weak">{"".join(items)}</ul>' if items else ""
 
 
 def _reasons(sentence: Link) -> str:

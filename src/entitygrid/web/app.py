@@ -27,7 +27,7 @@ from entitygrid.pipeline import Pipeline, score_columns
 from entitygrid.readers.inputs import read_stream
 from entitygrid.readers.items import Reading, resolve
 from entitygrid.readers.records import read_record
-from entitygrid.readers.sources import faults_named
+from entitygrid.readers.sources import faults_named, suffix_of
 from entitygrid.version import VERSION
 from entitygrid.views.grid import document_grids
 from entitygrid.views.report import report, style
@@ -36,6 +36,7 @@ from entitygrid.web import schemas
 MOST_BYTES = 10_000_000  # in a request, which may be an uploaded file
 MOST_CHARACTERS = 500_000
 MOST_SENTENCES = 10_000
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _STATIC = Path(__file__).parent / "static"
 _LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
@@ -132,6 +133,8 @@ def _within_limit(document: Document) -> Document:
 
 
 def _text_of_file(data: bytes, name: str) -> str:
+    if suffix_of(name) in _TABLES:
+        raise InputError(f"{name}: a table holds many texts; paste one of them here")
     with faults_named(name):
         items = list(map(resolve, islice(read_stream(io.BytesIO(data), name, Reading()), 2)))
     if items and isinstance(items[0], InputError):

@@ -19,7 +19,6 @@ from entitygrid.annotate.tokeniser import Tokeniser
 from entitygrid.annotate.tokens import plain_spelling
 from entitygrid.document import Document, Integers, Role, Word
 
-LABELS = ("word class", "role", "entity type", "tag", "relation", "head")
 UNLABELLED = -100
 MOST_SYNTAX_LABELS = 56
 _LONGEST_EXAMPLE = 80
@@ -36,7 +35,10 @@ class Parsed(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Sentences end to end. `shapes` has each token's shape as written and under each recasing."""
+    """Sentences end to end. `shapes` has each token's shape as written and under each recasing.
+
+    A token's `labels` are its word class, role, entity type, tag, relation and head.
+    """
 
     lengths: Integers
     features: Integers

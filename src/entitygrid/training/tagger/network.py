@@ -16,7 +16,7 @@ from entitygrid.training.tagger.examples import MOST_SYNTAX_LABELS, UNLABELLED
 _GRID_HEADS = (len(WORD_CLASSES), len(Role), len(EntityType))
 _ARC_WIDTH = 32
 _SYNTAX_HEADS = (MOST_SYNTAX_LABELS, MOST_SYNTAX_LABELS, _ARC_WIDTH, _ARC_WIDTH)
-_LOSS_WEIGHTS = (1.0, 1.5, 0.4, 0.3, 0.5, 0.5)  # in the order of `examples.LABELS`
+_LOSS_WEIGHTS = (1.0, 1.5, 0.4, 0.3, 0.5, 0.5)  # in the order of `Examples.labels`
 _WORDS_WITH_OWN_VECTOR = 12_000
 
 
@@ -78,7 +78,7 @@ class TaggerNetwork(nn.Module):
         return functional.embedding(places, self.from_vector(self.vectors[distinct]) + own)
 
     def forward(self, features: Tensor) -> list[Tensor]:
-        """Scores for each of `examples.LABELS`, for sentences of one length."""
+        """Scores for each of `Examples.labels`, for sentences of one length."""
         states = self.encoder(self.word_vectors(features[..., 0]), features)
         tags, relations, dependents, heads = self.syntax_heads(states).split(_SYNTAX_HEADS, -1)
         arcs = torch.einsum("isw,jsw->isj", dependents, heads)

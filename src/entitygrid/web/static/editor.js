@@ -2,7 +2,7 @@ const PAUSE_MS = 250;
 const [text, file, reorder, undo, status, report] = [
   "text", "file", "reorder", "undo", "status", "report",
 ].map((id) => document.getElementById(id));
-let timer, before, latest = 0;
+let timer, before, latest = 0, title = "Your text";
 
 async function post(path, body, type = "application/json") {
   const response = await fetch(path, { method: "POST", body, headers: { "Content-Type": type } });
@@ -11,7 +11,7 @@ async function post(path, body, type = "application/json") {
   throw new Error(answer.detail);
 }
 
-const request = () => JSON.stringify({ id: "Your text", text: text.value });
+const request = () => JSON.stringify({ id: title, text: text.value });
 const complain = (error) => { status.textContent = error.message; };
 
 async function refresh() {
@@ -38,6 +38,7 @@ function replaceText(value, message) {
 text.addEventListener("input", () => {
   undo.hidden = true;
   status.textContent = "";
+  if (!text.value) title = "Your text";
   clearTimeout(timer);
   timer = setTimeout(refresh, PAUSE_MS);
 });
@@ -47,7 +48,9 @@ file.addEventListener("change", async () => {
   if (!chosen) return;
   try {
     const path = `upload?name=${encodeURIComponent(chosen.name)}`;
-    replaceText((await (await post(path, chosen, "application/octet-stream")).json()).text, "");
+    const answer = await (await post(path, chosen, "application/octet-stream")).json();
+    title = chosen.name;
+    replaceText(answer.text, "");
   } catch (error) {
     complain(error);
   }
@@ -61,7 +64,8 @@ reorder.addEventListener("click", async () => {
     if (found.score_after === found.score_before) {
       status.textContent = found.note ?? "No better order was found.";
     } else {
-      replaceText(found.text, `${found.score_before.toFixed(2)} before, ${found.score_after.toFixed(2)} after.`);
+      const scores = `${found.score_before.toFixed(2)} before, ${found.score_after.toFixed(2)} after.`;
+      replaceText(found.text, `${scores} A higher score need not read better, so check it.`);
     }
   } catch (error) {
     complain(error);
@@ -69,6 +73,7 @@ reorder.addEventListener("click", async () => {
 });
 
 undo.addEventListener("click", () => {
+  title = "Your text";
   replaceText(before, "");
   undo.hidden = true;
 });
