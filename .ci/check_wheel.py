@@ -1,8 +1,10 @@
 """Install the base package outside the checkout, from a wheel and from a git URL, and use it.
 
-With --extras, also install each extra on its own and import what it serves.
+Then install each extra on its own, and use that.
 """
 
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,17 +24,50 @@ for model in ("flow", "flow-grid", "grid-cnn", "entity-grid", "entity-graph"):
     assert eg.score(text, model) is not None
 assert eg.explain(text).flagged and "<svg" in eg.explain(text).to_html()
 """
+# A use of each extra, run in a folder with the examples.
 EXTRAS = {
-    "cluster": "distributed, entitygrid.batch.job",
-    "deep": "huggingface_hub, safetensors, tokenizers",
-    "formats": ", ".join(
-        f"entitygrid.readers.{name}" for name in ("docx", "excel", "parquet", "pdf", "warc")
-    ),
-    "ir": "entitygrid.retrieval.likelihood, entitygrid.integrations.pyterrier",
-    "plot": "matplotlib",
-    "spacy": "entitygrid.integrations.spacy",
-    "train": "entitygrid.training.flow, entitygrid.training.entity_grid",
-    "web": "uvicorn, entitygrid.web.app",
+    "cluster": """python -c "
+import subprocess, distributed
+quiet = {'dashboard': False, 'dashboard_address': '127.0.0.1:0'}
+with distributed.LocalCluster(
+    n_workers=1, processes=False, protocol='tcp', host='127.0.0.1', scheduler_kwargs=quiet,
+    dashboard_address='127.0.0.1:0',
+) as cluster:
+    command = 'entitygrid score data/summaries.jsonl -o job/ --scheduler'.split()
+    subprocess.run([*command, cluster.scheduler_address], check=True)"
+    """,
+    "deep": "entitygrid score lighthouse.txt -m flow-deep",
+    "formats": """
+        entitygrid score data/summaries.jsonl --keep text -o a.parquet
+        entitygrid score a.parquet --keep text -o a.xlsx
+        entitygrid filter a.xlsx --min-score 0 -o a.jsonl.zst
+        entitygrid score a.jsonl.zst -o parts/
+        python -c 'from entitygrid.readers import docx, pdf, warc'
+    """,
+    "ir": """
+        entitygrid search --corpus data/summaries.jsonl --queries data/queries.tsv --mu 9 -o a.run
+        python -c 'import entitygrid.integrations.pyterrier'
+    """,
+    "plot": "entitygrid evaluate rating --data data/summaries.jsonl --plot a.png",
+    "spacy": """python -c "
+import spacy
+nlp = spacy.blank('en')
+nlp.add_pipe('entitygrid')
+assert nlp('Ann opened the hive. It was full of bees.')._.coherence"
+    """,
+    "train": """
+        entitygrid train flow --data data/summaries.jsonl --epochs 1 -o my-flow
+        entitygrid train entity-grid --data data/summaries.jsonl -o my-grid
+    """,
+    "web": """python -c "
+import subprocess, urllib.request
+with subprocess.Popen('entitygrid serve --port 0'.split(), stderr=subprocess.PIPE) as server:
+    try:
+        url = server.stderr.readline().split()[3].decode()
+        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url + 'docs')
+    finally:
+        server.terminate()"
+    """,
 }
 
 
@@ -61,9 +96,17 @@ def main() -> None:
             print(f"{requirement.rpartition('/')[2]}: works, in {megabytes:.0f} MB")
             if megabytes > MOST_MEGABYTES:
                 sys.exit(f"the environment is over {MOST_MEGABYTES} MB")
-        for extra, modules in EXTRAS.items() if "--extras" in sys.argv else ():
+        shutil.copytree(ROOT / "examples", work / "examples")
+        for extra, use in EXTRAS.items():
             python = installed(work / "extra", f"{wheel}[{extra}]")
-            subprocess.run([python, "-I", "-c", f"import {modules}"], check=True, cwd=work)
+            path = {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}
+            subprocess.run(
+                ["bash", "-ec", use],
+                check=True,
+                cwd=work / "examples",
+                env=os.environ | path,
+                stdout=subprocess.DEVNULL,
+            )
             print(f"{extra}: works")
 
 

@@ -1,7 +1,10 @@
 """Inputs that several test modules share."""
 
+import gzip
+import io
 import json
 import random
+import tarfile
 from itertools import product
 from pathlib import Path
 
@@ -105,3 +108,25 @@ def warc_record(name, body, wet=False, media="text/html"):
     }
     head = "".join(f"{key}: {value}\r\n" for key, value in headers.items())
     return f"WARC/1.0\r\n{head}\r\n".encode() + payload + b"\r\n\r\n"
+
+
+def write_training_data(folder):
+    """What the shipped weights are built from, in miniature: OPEN, gum and word vectors."""
+    import numpy as np
+    import spacy
+
+    records = [{"id": n, "split": "train", "text": case["text"]} for n, case in CASES.items()]
+    records.append({"id": "held", "split": "test", "text": "The zeppelin rose. " * 30})
+    (folder / "OPEN" / "cases").mkdir(parents=True)
+    with gzip.open(folder / "OPEN" / "cases" / "docs.jsonl.gz", "wt") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+    (folder / "gum").mkdir()
+    with tarfile.open(folder / "gum" / "conllu.tar.gz", "w:gz") as tar:
+        gold = "# newdoc id = GUM_news_a\n" + conllu("Yeast/NOUN/2/nsubj works/VERB/0/root")
+        member = tarfile.TarInfo("train/GUM_news_a.conllu")
+        member.size = len(gold)
+        tar.addfile(member, io.BytesIO(gold.encode()))
+    vectors, rng = spacy.blank("en"), np.random.default_rng(0)
+    for word in ["zeppelin", "ferry", "passengers", "bay", "the"]:
+        vectors.vocab.set_vector(word, rng.normal(size=8))
+    vectors.to_disk(folder / "vectors")

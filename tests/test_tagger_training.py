@@ -1,13 +1,9 @@
-import gzip
-import io
-import json
 import subprocess
 import sys
-import tarfile
 
 import numpy as np
 import pytest
-from samples import CASES, conllu
+from samples import CASES, conllu, write_training_data
 
 import entitygrid as eg
 from entitygrid.annotate.lexicon import AFFIX_BUCKETS, SHAPES
@@ -63,27 +59,10 @@ def test_labels_move_to_our_own_tokens(torch):
 
 
 def test_the_build_command_makes_a_tagger_that_has_learnt(torch, tmp_path):
-    spacy = pytest.importorskip("spacy")
     pytest.importorskip("en_core_web_sm", reason="needs spaCy's en_core_web_sm")
-    records = [{"split": "train", "text": case["text"]} for case in CASES.values()]
-    records.append({"split": "test", "text": "The zeppelin rose. " * 30})
-    (tmp_path / "corpus" / "cases").mkdir(parents=True)
-    with gzip.open(tmp_path / "corpus" / "cases" / "docs.jsonl.gz", "wt") as file:
-        file.writelines(json.dumps(record) + "\n" for record in records)
-    with tarfile.open(tmp_path / "gum.tar.gz", "w:gz") as tar:
-        gold = (
-            "# newdoc id = GUM_news_a\n" + conllu("Yeast/NOUN/2/nsubj works/VERB/0/root")
-        ).encode()
-        member = tarfile.TarInfo("train/GUM_news_a.conllu")
-        member.size = len(gold)
-        tar.addfile(member, io.BytesIO(gold))
-    vectors, rng = spacy.blank("en"), np.random.default_rng(0)
-    for word in ["zeppelin", "ferry", "passengers", "bay", "the"]:
-        vectors.vocab.set_vector(word, rng.normal(size=8))
-    vectors.to_disk(tmp_path / "vectors")
-
+    write_training_data(tmp_path)
     arguments = (
-        "corpus gum.tar.gz -o tagger --teacher en_core_web_sm --vectors ./vectors --shards 1"
+        "OPEN gum/conllu.tar.gz -o tagger --teacher en_core_web_sm --vectors ./vectors --shards 1"
     )
     command = [sys.executable, "-m", "entitygrid.training.tagger", *arguments.split()]
     subprocess.run([*command, "--steps", "500", "--gold-steps", "10"], cwd=tmp_path, check=True)
