@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from entitygrid.errors import InputError
+from entitygrid.fields import field_of
 
 if TYPE_CHECKING:
     from entitygrid.grid import Grid
@@ -200,27 +201,6 @@ def check_length(characters: int) -> None:
     """Refuse a document that is over the limit."""
     if characters > MOST_CHARACTERS:
         raise InputError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
-
-
-def column_key(name: object) -> str:
-    """A field's name without its case, spaces, underscores and byte-order mark."""
-    return "".join(str(name)[:200].casefold().replace("_", "").replace("\ufeff", "").split())
-
-
-def field_of(fields: Mapping[str, Any], name: str) -> Any:
-    """A record's value for `name`, in whatever case or spacing its key was typed; else None.
-
-    `metadata.url` reaches into a nested record.
-    """
-    if name in fields:
-        return fields[name]
-    plain = column_key(name)
-    for key, value in fields.items():
-        if column_key(key) == plain:
-            return value
-    outer, dot, inner = name.partition(".")
-    nested = field_of(fields, outer) if dot else None
-    return field_of(nested, inner) if isinstance(nested, Mapping) else None
 
 
 def join_sentences(texts: Sequence[str]) -> tuple[str, list[Sentence]]:

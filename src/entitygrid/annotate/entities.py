@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
@@ -103,34 +103,59 @@ def _tabulate(
     entity = np.fromiter(map(numbers.__getitem__, names), np.intp, len(names))
 
     # After sorting, the highest role is the last of its cell.
-    roles = Role.S + 1
-    keys = (mentions["sentence"][rows].astype(np.intp) * count + entity) * roles + mentions["role"][
-        rows
-    ]
+    roles, sentence = Role.S + 1, mentions["sentence"][rows].astype(np.intp)
+    keys = (sentence * count + entity) * roles + mentions["role"][rows]
     keys.sort()
     cells, role = np.divmod(keys, roles)
     last = np.ones(len(keys), bool)
     last[:-1] = cells[1:] != cells[:-1]
     cell_sentence, cell_entity = np.divmod(cells[last], max(count, 1))
 
-    types = len(EntityType)
-    votes = np.bincount(entity * types + mentions["entity_type"][rows], minlength=count * types)
-    votes = votes.reshape(count, types)
-    votes[:, EntityType.NONE] = 0
-    proper, plural, heads_phrase, modifiers = np.zeros((4, count), np.int8)
-    modifies = modifies_next(mentions)
-    heads_phrase[entity[~modifies[rows]]] = 1
-    modified = np.roll(modifies, 1)
-    modifiers[entity[modified[rows]]] = 1
-    modifiers[entity[(modified & np.roll(modified, 1))[rows]]] = 2
-    proper[entity[mentions["kind"][rows] == Kind.PROPER]] = 1
-    plural[entity[mentions["plural"][rows]]] = 1
-    features: dict[str, Integers] = {
-        "entity_type": votes.argmax(axis=1),
-        "proper": proper,
-        "plural": plural,
-        "modifiers": modifiers,
-        "heads_phrase": heads_phrase,
-        "salience": np.minimum(np.bincount(entity, minlength=count), 4),
-    }
+    features = _Features(mentions, rows, entity, count)
     return Grid(entities, n_sentences, cell_sentence, cell_entity, role[last], features)
+
+
+class _Features(Mapping[str, Integers]):
+    """The entities' features, worked out when first read, since most models never do."""
+
+    def __init__(
+        self, mentions: NDArray[np.void], rows: Integers, entity: Integers, count: int
+    ) -> None:
+        self._mentions, self._rows, self._entity, self._count = mentions, rows, entity, count
+
+    def __getitem__(self, name: str) -> Integers:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Integers]]]:
+        return dict, (self._values,)
+
+    @cached_property
+    def _values(self) -> dict[str, Integers]:
+        mentions, rows, entity, count = self._mentions, self._rows, self._entity, self._count
+        types = len(EntityType)
+        votes = np.bincount(entity * types + mentions["entity_type"][rows], minlength=count * types)
+        votes = votes.reshape(count, types)
+        votes[:, EntityType.NONE] = 0
+        proper, plural, heads_phrase, modifiers = np.zeros((4, count), np.int8)
+        modifies = modifies_next(mentions)
+        heads_phrase[entity[~modifies[rows]]] = 1
+        # The last mention modifies nothing, so looking back from the first may wrap round to it.
+        modified = modifies[rows - 1]
+        modifiers[entity[modified]] = 1
+        modifiers[entity[modified][modifies[rows[modified] - 2]]] = 2
+        proper[entity[mentions["kind"][rows] == Kind.PROPER]] = 1
+        plural[entity[mentions["plural"][rows]]] = 1
+        return {
+            "entity_type": votes.argmax(axis=1),
+            "proper": proper,
+            "plural": plural,
+            "modifiers": modifiers,
+            "heads_phrase": heads_phrase,
+            "salience": np.minimum(np.bincount(entity, minlength=count), 4),
+        }

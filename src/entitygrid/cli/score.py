@@ -3,25 +3,20 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from importlib.util import find_spec
-from typing import TextIO
 
 import click
 
 from entitygrid.batch.workers import Workers
-from entitygrid.batch.writers import write_csv, write_jsonl
 from entitygrid.cli.comparison import compared, items_to_compare
 from entitygrid.cli.options import choose_format, names_a_folder, output_file, streaming_options
+from entitygrid.cli.rows import FORMATS, check_writable, write_rows
 from entitygrid.cli.run import Run, complain
-from entitygrid.errors import UsageError, missing_extra
+from entitygrid.errors import UsageError
 from entitygrid.evaluation.groups import SUMMARY_COLUMNS
 from entitygrid.models.specs import DEFAULT_MODEL, load_model
 from entitygrid.pipeline import Pipeline, Row, score_columns
 from entitygrid.readers.items import Reading
-from entitygrid.views.table import table_lines
 
-_FORMATS = ("table", "jsonl", "csv", "parquet", "excel")
-_LIBRARIES = {"parquet": ("pyarrow", "fsspec"), "excel": ("xlsxwriter",)}
 _TOO_LOW = 3  # the exit status
 
 
@@ -56,7 +51,7 @@ _TOO_LOW = 3  # the exit status
     metavar="X",
     help=f"Exit with status {_TOO_LOW} if the first model scores any document under X.",
 )
-@streaming_options(_FORMATS, folder="A FOLDER/ gets Parquet parts, and a stopped job resumes.")
+@streaming_options(FORMATS, folder="A FOLDER/ gets Parquet parts, and a stopped job resumes.")
 def score(
     *,
     inputs: tuple[str, ...],
@@ -82,8 +77,12 @@ def score(
     columns = score_columns(models, [by, group_column] if by else keep)
     to_folder = names_a_folder(output)
     file = None if to_folder else output_file(output)
-    output_format = choose_format(output_format or "parquet" * to_folder, file, _FORMATS)
-    _check_format(output_format, output, to_folder, by, fail_under)
+    output_format = choose_format(output_format or "parquet" * to_folder, file, FORMATS)
+    if to_folder and (output_format != "parquet" or by or fail_under is not None):
+        raise UsageError("-o FOLDER/ holds Parquet parts; it takes no --by or --fail-under")
+    if output_format == "parquet" and by:
+        raise UsageError("Parquet is for a row per document, so it takes no --by")
+    check_writable(output_format, output is not None)
     run = Run(inputs, reading, file)
     if output and to_folder:
         from entitygrid.batch.job import Job, absolute
@@ -101,26 +100,12 @@ def score(
             rows = _noting_low(rows, specs[0], fail_under, too_low)
         if by:
             summary = compared(rows, by, group_column, models, pipeline)
-            _write(summary, [by, *SUMMARY_COLUMNS], output_format, out)
+            write_rows(summary, [by, *SUMMARY_COLUMNS], output_format, out)
         else:
-            _write(_noting_filled(rows, keep, filled), columns, output_format, out)
+            write_rows(_noting_filled(rows, keep, filled), columns, output_format, out)
             _name_unfilled(keep, filled)
     if too_low:
         sys.exit(_TOO_LOW)
-
-
-def _check_format(
-    output_format: str, output: str | None, to_folder: bool, by: str | None, least: float | None
-) -> None:
-    if to_folder and (output_format != "parquet" or by or least is not None):
-        raise UsageError("-o FOLDER/ holds Parquet parts; it takes no --by or --fail-under")
-    if output_format == "parquet" and by:
-        raise UsageError("Parquet is for a row per document, so it takes no --by")
-    if output_format in _LIBRARIES:
-        if output is None and sys.stdout.isatty():
-            raise UsageError(f"{output_format.title()} is not text; write it to a file with -o")
-        if not all(map(find_spec, _LIBRARIES[output_format])):
-            raise missing_extra(f"writing {output_format.title()}", "formats")
 
 
 def _noting_filled(rows: Iterable[Row], keep: Sequence[str], filled: set[str]) -> Iterator[Row]:
@@ -141,32 +126,3 @@ def _noting_low(rows: Iterable[Row], label: str, least: float, found: list[str])
             found.append(row["id"])
             complain(f"{row['id']}: {label} is {row[label]:.4f}, under {least}")
         yield row
-
-
-def _write(rows: Iterable[Row], columns: Sequence[str], output_format: str, out: TextIO) -> None:
-    if output_format == "jsonl":
-        write_jsonl(rows, out)
-    elif output_format == "csv":
-        write_csv(rows, columns, out)
-    elif output_format == "parquet":
-        from entitygrid.batch.parquet import write_parquet
-
-        write_parquet(rows, columns, out.buffer)
-    elif output_format == "excel":
-        from entitygrid.batch.excel import write_excel
-
-        write_excel(rows, columns, out.buffer)
-    else:
-        out.writelines(line + "\n" for line in _table(rows, columns))
-
-
-def _table(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[str]:
-    """A comparison's signatures are too long for a column, so they go under it."""
-    if "note" in columns:
-        yield from table_lines(
-            columns, ([row[c] or "" if c == "note" else row[c] for c in columns] for row in rows)
-        )
-    else:
-        summary, shown = list(rows), columns[:-1]
-        yield from table_lines(shown, ([row[c] for c in shown] for row in summary))
-        yield from ("", *dict.fromkeys(row["signature"] for row in summary))

@@ -8,10 +8,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from entitygrid.annotate.entities import Analysis, Needs
-from entitygrid.document import Document, Floats, field_of
+from entitygrid.document import Document, Floats
 from entitygrid.errors import InputError
 from entitygrid.evaluation.corpus import Corpus, Judgement
 from entitygrid.evaluation.tasks import Insertion, Pairs, Ratings
+from entitygrid.fields import field_of
 from entitygrid.pipeline import Pipeline, in_batches
 from entitygrid.readers.tables import read_number
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from entitygrid.document import Document, field_of
+from entitygrid.document import Document
 from entitygrid.errors import InputError, UsageError
+from entitygrid.fields import field_of
 from entitygrid.readers.inputs import read_inputs
 from entitygrid.readers.items import Reading
 from entitygrid.readers.tables import read_rows

@@ -8,15 +8,8 @@ import numpy as np
 
 from entitygrid.document import Floats, Integers
 from entitygrid.grid import Grid
-from entitygrid.models.patches import (
-    ABSENT,
-    Patches,
-    Tiling,
-    count_patches,
-    feature_of,
-    sentences_holding,
-    spell_patches,
-)
+from entitygrid.models.entity_features import feature_of, sentences_holding
+from entitygrid.models.patches import ABSENT, Patches, Tiling, count_patches, spell_patches
 from entitygrid.models.trained import TrainedGridModel
 
 _ROLES = 4

@@ -7,8 +7,8 @@ import numpy as np
 from entitygrid.document import FEATURE_VALUES, Floats, Integers
 from entitygrid.grid import Grid
 from entitygrid.models.echoes import Layout, Mentions, judge_input
+from entitygrid.models.entity_features import feature_of, sentences_holding
 from entitygrid.models.linking import link_logits, typical_link
-from entitygrid.models.patches import feature_of, sentences_holding
 from entitygrid.models.trained import TrainedGridModel
 from entitygrid.models.words import UNKNOWN, stored_vocabulary
 

@@ -7,17 +7,8 @@ import numpy as np
 
 from entitygrid.document import FEATURE_VALUES, Floats, Integers
 from entitygrid.grid import Grid
-from entitygrid.models.patches import (
-    ABSENT,
-    SYMBOLS,
-    Patches,
-    Tiling,
-    count_patches,
-    pack_features,
-    sentences_holding,
-    spell_patches,
-    unpack_features,
-)
+from entitygrid.models.entity_features import pack_features, sentences_holding, unpack_features
+from entitygrid.models.patches import ABSENT, SYMBOLS, Patches, Tiling, count_patches, spell_patches
 from entitygrid.models.trained import TrainedGridModel
 
 ROLES = 4

@@ -11,6 +11,7 @@ from entitygrid.document import FEATURE_VALUES, Floats, Integers, Role
 from entitygrid.errors import UsageError
 from entitygrid.grid import Grid
 from entitygrid.models.base import between
+from entitygrid.models.entity_features import pack_features, unpack_features
 from entitygrid.models.patches import (
     ABSENT,
     PADDING,
@@ -18,9 +19,7 @@ from entitygrid.models.patches import (
     Patches,
     Tiling,
     count_patches,
-    pack_features,
     spell_patches,
-    unpack_features,
 )
 from entitygrid.models.trained import TrainedGridModel
 

@@ -5,13 +5,12 @@ Few patches are distinct, and most are empty, so the work follows the filled cel
 that put the same sentences side by side share that work too.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from entitygrid.arrays import distinct_rows, ranges
-from entitygrid.document import FEATURE_VALUES, Floats, Integers
+from entitygrid.document import Floats, Integers
 from entitygrid.grid import Grid
 
 PADDING, ABSENT = 0, 1  # a role is `ABSENT + role`
@@ -96,31 +95,3 @@ def count_patches(grid: Grid, classes: Integers, orders: Integers, tiling: Tilin
 def spell_patches(keys: Integers, width: int) -> tuple[Integers, Integers]:
     """Each patch's class, and its symbols from top to bottom."""
     return keys // SYMBOLS**width, keys[:, None] // SYMBOLS ** np.arange(width) % SYMBOLS
-
-
-def sentences_holding(grid: Grid) -> Integers:
-    """For each entity, the number of sentences that hold it."""
-    return np.bincount(grid.entity, minlength=len(grid.entities))
-
-
-def feature_of(grid: Grid, name: str) -> Integers:
-    """An entity feature. A grid that has lost its mentions counts sentences for salience."""
-    values = grid.features[name] if name in grid.features else sentences_holding(grid)
-    return np.clip(values, 0, FEATURE_VALUES[name] - 1)
-
-
-def pack_features(grid: Grid, names: Sequence[str]) -> Integers:
-    """One class per entity, which stands for all the named features."""
-    classes = np.zeros(len(grid.entities), np.int64)
-    for name in reversed(names):
-        classes = classes * FEATURE_VALUES[name] + feature_of(grid, name)
-    return classes
-
-
-def unpack_features(classes: Integers, names: Sequence[str]) -> list[Integers]:
-    """The values of each feature in classes from `pack_features`."""
-    values = []
-    for name in names:
-        classes, value = np.divmod(classes, FEATURE_VALUES[name])
-        values.append(value)
-    return values

@@ -14,7 +14,8 @@ from entitygrid.readers.brown import read_brown
 from entitygrid.readers.conllu import read_conllu
 from entitygrid.readers.encoding import read_bytes, read_lines, read_whole
 from entitygrid.readers.items import Deferred, Item, Reading, resolve
-from entitygrid.readers.records import read_json, read_jsonl, read_texts
+from entitygrid.readers.json_files import read_json, read_jsonl
+from entitygrid.readers.lines import read_texts
 from entitygrid.readers.sources import faults_named, find_sources, open_raw, suffix_of
 
 _SUFFIXES = {

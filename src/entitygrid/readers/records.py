@@ -1,26 +1,15 @@
-"""JSON and JSON Lines, and the records that they and tables hold."""
+"""The document in a record, whether from JSON, a table or Python."""
 
-import io
-import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from entitygrid.document import (
-    BROWN_FEATURES,
-    MOST_CHARACTERS,
-    Document,
-    Integers,
-    column_key,
-    field_of,
-    join_sentences,
-)
+from entitygrid.document import BROWN_FEATURES, MOST_CHARACTERS, Document, Integers, join_sentences
 from entitygrid.errors import InputError
+from entitygrid.fields import column_key, field_of
 from entitygrid.grid import Grid
-from entitygrid.readers.encoding import check_line, decode, read_bytes
 from entitygrid.readers.items import Item, Reading
 
 # A line's or a row's number, with its record or its fault.
@@ -28,68 +17,6 @@ NumberedRecord: TypeAlias = tuple[int, dict[str, Any] | InputError]
 
 _PLAIN = Reading()
 _ID_KEYS = ("id", "docid", "docno")  # `column_key` makes BEIR's "_id" the first of these
-_CONTENTS = ("sentences", "grid")
-
-
-def _finite(number: str) -> float | None:
-    """Python and pandas write a missing value as NaN, which is not JSON and cannot be passed on."""
-    value = float(number)
-    return value if np.isfinite(value) else None
-
-
-_DECODER = json.JSONDecoder(parse_constant=_finite, parse_float=_finite, strict=False)
-
-
-def read_jsonl(
-    lines: Iterable[str], name: str, reading: Reading, first_line: int = 1
-) -> Iterator[Item]:
-    """Yield a document or an error for each line that is not blank."""
-    return records_as_documents(json_records(lines, first_line), name, reading)
-
-
-def read_texts(lines: Iterable[str], name: str) -> Iterator[Item]:
-    """Yield a document or an error for every line, so that two such files stay in step."""
-    for number, line in enumerate(lines, 1):
-        try:
-            check_line(line)
-            yield Document(f"{name}:{number}", line.rstrip("\n"))
-        except InputError as error:
-            yield InputError(f"{name}:{number}: {error}")
-
-
-def read_json(stream: BinaryIO, name: str, reading: Reading) -> Iterator[Item]:
-    """Read an array of records or of texts, an object that holds one, or a single record."""
-    source = decode(read_bytes(stream))
-    if re.match(r"\s*\{[^\r\n]*\}\s*[\r\n]\s*\{", source):  # JSON Lines under this name
-        return read_jsonl(io.StringIO(source, newline=None), name, reading)
-    value, text_key = _parse(source), reading.text_column or "text"
-    if isinstance(value, dict) and not any(field_of(value, key) for key in (text_key, *_CONTENTS)):
-        arrays = [inner for inner in value.values() if isinstance(inner, list)]
-        value = arrays[0] if len(arrays) == 1 else value
-    records = (
-        item
-        if isinstance(item, dict)
-        else {text_key: item}
-        if isinstance(item, str | None)
-        else InputError(f"expected an object or a text, found {type(item).__name__}")
-        for item in (value if isinstance(value, list) else [value])
-    )
-    return records_as_documents(enumerate(records, 1), name, reading)
-
-
-def json_records(lines: Iterable[str], first_line: int = 1) -> Iterator[NumberedRecord]:
-    """The object on each line that is not blank."""
-    for number, line in enumerate(lines, first_line):
-        if line.isspace():
-            continue
-        try:
-            check_line(line)
-            record = _parse(line.rstrip())
-            if not isinstance(record, dict):
-                raise InputError(f"expected an object on each line, found {type(record).__name__}")
-            yield number, record
-        except InputError as error:
-            yield number, error
 
 
 def records_as_documents(
@@ -162,18 +89,6 @@ def _known_key(key: object) -> str:
 
 def _keys(record: Mapping[str, Any]) -> str:
     return ", ".join(list(map(repr, record))[:20]) or "nothing"
-
-
-def _parse(source: str) -> Any:
-    try:
-        return _DECODER.decode(source.lstrip("\ufeff"))
-    except json.JSONDecodeError as error:
-        cause, line = error.msg.removesuffix(" at"), f"line {error.lineno}, " * (error.lineno > 1)
-        raise InputError(f"broken JSON: {cause} at {line}column {error.colno}") from None
-    except RecursionError:
-        raise InputError("the JSON is nested too deeply") from None
-    except ValueError:
-        raise InputError("a number has too many digits") from None
 
 
 def _read_grid(given: Mapping[str, Any], sentences: list[str] | None) -> Grid:

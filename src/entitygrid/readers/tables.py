@@ -8,11 +8,12 @@ from contextlib import suppress
 from itertools import chain, count, islice
 from typing import Any, TypeAlias
 
-from entitygrid.document import column_key, field_of
 from entitygrid.errors import InputError
+from entitygrid.fields import column_key, field_of
 from entitygrid.readers.encoding import LONGEST_LINE, check_line, read_lines
 from entitygrid.readers.items import Item, Reading
-from entitygrid.readers.records import NumberedRecord, json_records, records_as_documents
+from entitygrid.readers.json_files import json_records
+from entitygrid.readers.records import NumberedRecord, records_as_documents
 from entitygrid.readers.sources import opened, suffix_of
 
 # A line's number, with its cells or its fault.

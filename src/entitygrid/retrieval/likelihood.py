@@ -11,8 +11,9 @@ import numpy as np
 from scipy import sparse
 from Stemmer import Stemmer
 
-from entitygrid.document import Document, field_of
+from entitygrid.document import Document
 from entitygrid.errors import InputError
+from entitygrid.fields import field_of
 from entitygrid.retrieval.metrics import METRICS, cross_validate, judged_queries, measure_run
 from entitygrid.retrieval.trec_files import Qrels, Ranking, Run
 

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from entitygrid.document import column_key, field_of
 from entitygrid.errors import InputError, UsageError
+from entitygrid.fields import column_key, field_of
 from entitygrid.readers.encoding import read_lines
 from entitygrid.readers.inputs import reader_module
-from entitygrid.readers.records import NumberedRecord, json_records
+from entitygrid.readers.json_files import json_records
+from entitygrid.readers.records import NumberedRecord
 from entitygrid.readers.sources import find_sources, opened, suffix_of
 from entitygrid.readers.tables import csv_records, read_number
 

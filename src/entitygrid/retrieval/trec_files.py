@@ -10,10 +10,12 @@ from typing import NamedTuple, TextIO
 
 import numpy as np
 
-from entitygrid.document import Floats, column_key, field_of
+from entitygrid.document import Floats
 from entitygrid.errors import InputError
+from entitygrid.fields import column_key, field_of
 from entitygrid.readers.encoding import read_lines, read_whole
-from entitygrid.readers.records import NumberedRecord, json_records
+from entitygrid.readers.json_files import json_records
+from entitygrid.readers.records import NumberedRecord
 from entitygrid.readers.sources import opened, suffix_of
 from entitygrid.readers.tables import HEADER_ROWS, csv_records
 

@@ -12,8 +12,8 @@ import click
 import numpy as np
 import torch
 
-from entitygrid.document import field_of
 from entitygrid.evaluation.corpus import Corpus
+from entitygrid.fields import field_of
 from entitygrid.models.flow import Flow
 from entitygrid.models.flow_words import WordReader
 from entitygrid.models.pretrained import SentenceEncoder

@@ -10,8 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from entitygrid.document import Annotation, Document, field_of, join_sentences
+from entitygrid.document import Annotation, Document, join_sentences
 from entitygrid.evaluation.corpus import Corpus
+from entitygrid.fields import field_of
 from entitygrid.models.echoes import Layout
 from entitygrid.models.flow_deep import EVIDENCE, LIKELIHOOD, FlowDeep
 from entitygrid.models.pretrained import WIDTH, load_pretrained

@@ -1,24 +1,20 @@
 """The web application. It keeps nothing: each request is read, answered and forgotten."""
 
 import io
-import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from entitygrid.annotate.annotators import find_sentences
 from entitygrid.document import Document
-from entitygrid.errors import EntitygridError, InputError, UsageError
+from entitygrid.errors import InputError, UsageError
 from entitygrid.explain.explanation import explain_documents
 from entitygrid.explain.reordering import reorder_documents
 from entitygrid.models.base import Model
@@ -32,26 +28,13 @@ from entitygrid.version import VERSION
 from entitygrid.views.grid import document_grids
 from entitygrid.views.report import report, style
 from entitygrid.web import schemas
+from entitygrid.web.guards import Json, TooLargeError, add_guards
 
-MOST_BYTES = 10_000_000  # in a request, which may be an uploaded file
 MOST_CHARACTERS = 500_000
 MOST_SENTENCES = 10_000
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 _STATIC = Path(__file__).parent / "static"
-_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
-_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
-# Swagger's page starts with an inline script, and shows none of the user's text as HTML.
-_DOCS_POLICY = _POLICY.replace("'self';", "'self' 'unsafe-inline';", 1)
 _NO_TELEMETRY = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
-
-
-class _Json(JSONResponse):
-    def render(self, content: Any) -> bytes:
-        return json.dumps(content).encode()  # escaped, since JSON may hold half a surrogate pair
-
-
-class _TooLargeError(InputError):
-    pass
 
 
 def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = ()) -> FastAPI:
@@ -61,10 +44,10 @@ def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = (
         version=VERSION,
         redoc_url=None,
         telemetry=_NO_TELEMETRY,
-        default_response_class=_Json,
+        default_response_class=Json,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    _add_guards(app, hosts)
+    add_guards(app, hosts)
     _add_page(app)
 
     def document_of(given: schemas.Text) -> list[Document]:
@@ -73,7 +56,7 @@ def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = (
         document = _within_limit(read_record(given.model_dump(), given.id))
         found = find_sentences(document, pipeline.annotator)
         if len(found.sentences) > MOST_SENTENCES:
-            raise _TooLargeError(f"the text is over the limit of {MOST_SENTENCES:,} sentences")
+            raise TooLargeError(f"the text is over the limit of {MOST_SENTENCES:,} sentences")
         return [Document(document.id, found.text, found.sentences)]
 
     def model_of(given: schemas.Text) -> Model[Any]:
@@ -89,7 +72,7 @@ def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = (
         """How coherent the text is; higher is more coherent."""
         model = model_of(given)
         (row,) = pipeline.score(document_of(given), {"score": model}, score_columns(["score"], []))
-        return _Json(row | {"model": model.spec})
+        return Json(row | {"model": model.spec})
 
     @app.post("/api/grid", response_model=schemas.Grid)
     def grid(given: schemas.Text) -> Any:
@@ -97,21 +80,17 @@ def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = (
         (found,) = document_grids(pipeline, document_of(given))
         if found.note:
             raise InputError(found.note)
-        return _Json(found.to_record())
+        return Json(found.to_record())
 
     @app.post("/api/explain", response_model=schemas.Explanation)
     def explain(given: schemas.Text) -> Any:
         """Each sentence's link, and the weakest links with their reasons."""
-        return _Json(
-            explain_documents(pipeline, model_of(given), document_of(given))[0].to_record()
-        )
+        return Json(explain_documents(pipeline, model_of(given), document_of(given))[0].to_record())
 
     @app.post("/api/reorder", response_model=schemas.Reordering)
     def reorder(given: schemas.Text) -> Any:
         """The best order found for the sentences."""
-        return _Json(
-            reorder_documents(pipeline, model_of(given), document_of(given))[0].to_record()
-        )
+        return Json(reorder_documents(pipeline, model_of(given), document_of(given))[0].to_record())
 
     @app.post("/report", include_in_schema=False)
     def report_of(given: schemas.Text) -> Response:
@@ -121,14 +100,14 @@ def create_app(default: Model[Any], pipeline: Pipeline, hosts: Sequence[str] = (
     @app.post("/upload", include_in_schema=False)
     async def upload(request: Request, name: str) -> Response:
         """The text of a file. Its name only says which format it has."""
-        return _Json({"text": await run_in_threadpool(_text_of_file, await request.body(), name)})
+        return Json({"text": await run_in_threadpool(_text_of_file, await request.body(), name)})
 
     return app
 
 
 def _within_limit(document: Document) -> Document:
     if len(document.text or "") + len(document.title or "") > MOST_CHARACTERS:
-        raise _TooLargeError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
+        raise TooLargeError(f"the text is over the limit of {MOST_CHARACTERS:,} characters")
     return document
 
 
@@ -154,37 +133,3 @@ def _add_page(app: FastAPI) -> None:
     @app.get("/report.css", include_in_schema=False)
     def report_style() -> Response:
         return Response(style(), media_type="text/css")
-
-
-def _add_guards(app: FastAPI, hosts: Sequence[str]) -> None:
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MOST_BYTES)
-
-    @app.middleware("http")
-    async def same_origin(
-        request: Request, answer: Callable[[Request], Awaitable[Response]]
-    ) -> Response:
-        if request.method == "POST" and request.headers.get("sec-fetch-site") == "cross-site":
-            return _Json({"detail": "requests from other sites are refused"}, 403)
-        response = await answer(request)
-        response.headers.update(
-            {
-                "Content-Security-Policy": _DOCS_POLICY if request.url.path == "/docs" else _POLICY,
-                "X-Content-Type-Options": "nosniff",
-                "Cache-Control": "no-store",
-            }
-        )
-        return response
-
-    app.add_middleware(
-        TrustedHostMiddleware, allowed_hosts=[*_LOOPBACK, *hosts], www_redirect=False
-    )
-
-    @app.exception_handler(EntitygridError)
-    def refuse(_request: Request, error: EntitygridError) -> Response:
-        return _Json({"detail": str(error)}, 413 if isinstance(error, _TooLargeError) else 422)
-
-    @app.exception_handler(RequestValidationError)
-    def refuse_shape(_request: Request, error: RequestValidationError) -> Response:
-        # FastAPI's own answer would send the whole text back.
-        first = error.errors()[0]
-        return _Json({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"}, 422)

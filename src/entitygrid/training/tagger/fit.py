@@ -13,7 +13,6 @@ from torch import Tensor
 from entitygrid.annotate.lexicon import UNKNOWN_WORD
 from entitygrid.training.tagger.examples import CASING_SHARES, Examples
 from entitygrid.training.tagger.network import TaggerNetwork
-from entitygrid.training.tagger.teacher import has_fast_bfloat16
 
 logger = logging.getLogger(__name__)
 
@@ -49,15 +48,13 @@ def fit(network: TaggerNetwork, examples: Examples, stage: Stage, folder: Path) 
 
     torch.manual_seed(done)
     batches = _batches(examples, stage.batch_tokens, np.random.default_rng(done))
-    use_bfloat16 = device.type == "cpu" and has_fast_bfloat16()
     losses = []
     for step, (features, labels) in enumerate(
         islice(batches, max(0, stage.steps - done)), done + 1
     ):
         rate = min(step / _WARM_UP_STEPS, 1) * (1 - (step - 1) / stage.steps)
         optimiser.param_groups[0]["lr"] = stage.learning_rate * rate
-        with torch.autocast("cpu", torch.bfloat16, enabled=use_bfloat16):
-            loss = network.loss(features.to(device), labels.to(device))
+        loss = network.loss(features.to(device), labels.to(device))
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)

@@ -57,7 +57,7 @@ def label_shards(corpus: Path, teacher: str, folder: Path, numbers: range) -> No
     for number in missing:
         shard = sentences[number * SHARD_SENTENCES : (number + 1) * SHARD_SENTENCES]
         parses = DocBin(attrs=["ORTH", "TAG", "POS", "MORPH", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"])
-        with torch.autocast("cpu", torch.bfloat16, enabled=has_fast_bfloat16()):
+        with torch.autocast("cpu", torch.bfloat16, enabled=_has_fast_bfloat16()):
             for doc in nlp.pipe(_by_length(nlp, shard), batch_size=_BATCH_SENTENCES):
                 parses.add(doc)
         unfinished = shard_path(folder, number).with_suffix(".part")
@@ -65,7 +65,7 @@ def label_shards(corpus: Path, teacher: str, folder: Path, numbers: range) -> No
         unfinished.replace(shard_path(folder, number))
 
 
-def has_fast_bfloat16() -> bool:
+def _has_fast_bfloat16() -> bool:
     """Whether the processor multiplies bfloat16 natively, at about four times float32's rate."""
     return bool(torch.cpu._is_avx512_bf16_supported())
 
