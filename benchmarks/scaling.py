@@ -7,11 +7,11 @@ import argparse
 import gzip
 import sys
 import tempfile
-from html import escape
 from itertools import count, cycle, islice
 from pathlib import Path
 
 from fastwarc.warc import ArchiveIterator, WarcRecordType
+from feature_files import as_html, warc_response
 from reproduction import read_corpus
 from speed import Cost, run, theirs, write_texts
 
@@ -24,16 +24,7 @@ def write_crawl(path: Path, texts: list[str], shells: list[str]) -> None:
     """A WARC file of English articles, each set in the markup of a real crawled page."""
     with gzip.open(path, "wb", compresslevel=1) as file:
         for number, (text, shell) in enumerate(zip(texts, cycle(shells))):
-            article = "".join(f"<p>{escape(line)}</p>" for line in text.splitlines())
-            page = f"<main>{article}</main><nav>{shell}</nav>"
-            body = (
-                f"HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n{page}".encode()
-            )
-            head = (
-                f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Record-ID: <urn:{number}>\r\n"
-                f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(body)}"
-            )
-            file.write(f"{head}\r\n\r\n".encode() + body + b"\r\n\r\n")
+            file.write(warc_response(number, f"<main>{as_html(text)}</main><nav>{shell}</nav>"))
 
 
 def main() -> None:
