@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import CASES, columns_of
 
 import entitygrid as eg
-from entitygrid.annotate import tagger, tokeniser
+from entitygrid.annotate import tagger, tokeniser, tokens
 from entitygrid.annotate.annotators import load_annotator
 from entitygrid.annotate.lexicon import read_for_tagger
 from entitygrid.annotate.plurals import singular
@@ -120,6 +120,15 @@ def test_letter_case_changes_few_cells(recase):
 )
 def test_tokens(marked):
     assert [form for form, _, _ in split_run(marked.replace("|", ""))] == marked.split("|")
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(st.sampled_from([*"\"“”().,;:?!-—–'’sn1é_&", "--", "Co", "dam", "doi", "www", "lrb"]))
+)
+def test_the_quick_ways_to_split_a_run_agree_with_the_full_one(parts):
+    for run in ("".join(parts), *("".join(parts[n : n + 3]) for n in range(len(parts)))):
+        assert split_run(run) == tokens._split_any_run(run)
 
 
 def test_singular_forms():

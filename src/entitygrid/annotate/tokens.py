@@ -36,6 +36,14 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_PLAIN_RUN = re.compile(
+    rf"""
+    ["“(]* (?: (?!(?i:{_BOUND_PREFIX})) [A-Za-z0-9]++ (?:--|[-—–]) )? [A-Za-z0-9]++ (?:['’]s)?
+    [)"”,;:?!]* \.? [)"”,;:?!]*
+    """,
+    re.VERBOSE,
+)
+_PLAIN_TOKEN = re.compile(r"[A-Za-z0-9]+|['’]s|--|.")
 _NUMERAL = re.compile(r"[\d.,:/]+(?:st|nd|rd|th|s)?")
 _ANY_LETTER = re.compile(_LETTER)
 
@@ -55,12 +63,18 @@ _TREEBANK_MARKS = {"``": '"', "''": '"', "`": "'", "---": "--"} | {
 
 def split_run(run: str) -> list[tuple[str, int, int]]:
     """The plain spelling, start and end of each token in a run of non-space characters."""
-    if run.isascii():
-        # Nearly every run is a word, perhaps before one mark, and these skip the expression.
-        if run.isalpha():
-            return [(run, 0, len(run))]
-        if run[-1:] in ",.;" and run[:-1].isalpha():
-            return [(run[:-1], 0, len(run) - 1), (run[-1], len(run) - 1, len(run))]
+    # Nearly every run is a word or two between plain marks, and these skip the full expression.
+    if run.isascii() and run.isalpha():
+        return [(run, 0, len(run))]
+    if not _PLAIN_RUN.fullmatch(run):
+        return _split_any_run(run)
+    tokens, start = [], 0
+    for token in _PLAIN_TOKEN.findall(run):
+        tokens.append((_PLAIN_MARKS.get(token, token), start, start := start + len(token)))
+    return tokens
+
+
+def _split_any_run(run: str) -> list[tuple[str, int, int]]:
     tokens = [
         (plain_spelling(match["dotted"] + "." if match["dotted"] else match[0]), *match.span())
         for match in _TOKEN.finditer(run)
@@ -74,6 +88,9 @@ def plain_spelling(token: str) -> str:
     if not token.isascii():
         token = unicodedata.normalize("NFKC", token.translate(_PLAIN_CHARACTERS))
     return _TREEBANK_MARKS.get(token, token)
+
+
+_PLAIN_MARKS = {mark: plain_spelling(mark) for mark in ("“", "”", "—", "–", "’s")}
 
 
 def can_be_entity(word: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from entitygrid.annotate.entities import Analysis
+from entitygrid.arrays import bounds_of
 from entitygrid.document import Integers, Kind
 from entitygrid.evaluation.statistics import beats
 from entitygrid.explain.strengths import scores_of
@@ -36,6 +37,7 @@ class Reasons:
         self._model, self._prepared, self._grid = model, prepared, analysis.grid
         self._analysis, self._annotation = analysis, analysis.words
         self._texts = self._annotation.sentence_texts if self._annotation else None
+        self._words_seen: dict[int, set[str]] = {}
 
     def of(self, place: int) -> list[str]:
         """The reasons for the sentence at `place`, which is not the first. There is always one."""
@@ -49,23 +51,29 @@ class Reasons:
         ]
         return found or [f"its wording does not follow on from sentence {place}"]
 
-    def _held(self, start: int, stop: int) -> Integers:
+    def _held(self, start: int, stop: int) -> list[int]:
         first, last = self._grid.sentence.searchsorted([start, stop])
-        return self._grid.entity[first:last]
+        return list(self._grid.entity[first:last].tolist())
 
     @cached_property
-    def _columns(self) -> list[Integers]:
-        """The sentences that hold each entity."""
-        by_entity = self._grid.entity.argsort(kind="stable")
+    def _by_entity(self) -> tuple[Integers, Integers]:
         counts = np.bincount(self._grid.entity, minlength=len(self._grid.entities))
-        return np.split(self._grid.sentence[by_entity], counts.cumsum()[:-1])
+        return self._grid.sentence[self._grid.entity.argsort(kind="stable")], bounds_of(counts)
+
+    def _column(self, entity: int) -> Integers:
+        """The sentences that hold an entity."""
+        sentences, bounds = self._by_entity
+        return sentences[bounds[entity] : bounds[entity + 1]]
+
+    def _words(self, place: int) -> set[str]:
+        if self._texts and place not in self._words_seen:
+            self._words_seen[place] = set(_WORD.findall(self._texts[place].lower()))
+        return self._words_seen.get(place, set())
 
     def _repeated(self, place: int) -> str | None:
-        if self._texts is None:
-            return None
-        own = set(_WORD.findall(self._texts[place].lower()))
+        own = self._words(place)
         for earlier in range(max(0, place - _REPEAT_REACH), place):
-            other = set(_WORD.findall(self._texts[earlier].lower()))
+            other = self._words(earlier)
             alike = len(own & other) >= max(_FEWEST_WORDS_REPEATED, _REPEAT_OVERLAP * len(own))
             if alike or (own and own == other):
                 return f"repeats sentence {earlier + 1}"
@@ -73,23 +81,23 @@ class Reasons:
 
     def _entities(self, place: int) -> Iterator[str]:
         own, names = self._held(place, place + 1), self._grid.entities
-        if not len(own) or np.isin(own, self._held(place - _RECENT, place)).any():
+        if not own or {*own} & {*self._held(place - _RECENT, place)}:
             return
         returns = [
             (place - int(column[column < place][-1]) - 1, entity)
-            for entity in own.tolist()
-            if (column := self._columns[entity])[0] < place
+            for entity in own
+            if (column := self._column(entity))[0] < place
         ]
-        carried_on = own[np.isin(own, self._held(place + 1, place + 1 + _RECENT))]
+        carried_on = sorted({*own} & {*self._held(place + 1, place + 1 + _RECENT)})
         if returns and min(returns)[0] >= _LONG_ABSENCE:
             gap, entity = min(returns)
             spelt = _NUMBERS[gap] if gap < len(_NUMBERS) else gap
             yield f'returns to "{names[entity]}" after {spelt} sentences'
-        elif len(carried_on) and not returns:
+        elif carried_on and not returns:
             topic = names[carried_on[0]]
             yield f'turns to "{topic}", and shares no entity with the sentences before it'
         else:
-            side = "around" if not len(carried_on) and place + 1 < self._grid.n_sentences else None
+            side = "around" if not carried_on and place + 1 < self._grid.n_sentences else None
             yield f"shares no entity with the sentences {side or 'just before'} it"
 
     def _pronoun(self, place: int) -> Iterator[str]:
@@ -114,8 +122,9 @@ class Reasons:
     def _better_place(self, place: int) -> Iterator[str]:
         """Try it after the sentences with its rarest entities, rescoring only near them."""
         n, shared = self._grid.n_sentences, np.zeros(self._grid.n_sentences)
-        for entity in self._held(place, place + 1).tolist():
-            shared[self._columns[entity]] += 1 / len(self._columns[entity])
+        for entity in self._held(place, place + 1):
+            column = self._column(entity)
+            shared[column] += 1 / len(column)
         shared[[place - 1, place]] = 0
         sharing = np.flatnonzero(shared)
         targets = sharing[np.argsort(-shared[sharing], kind="stable")[:_PLACES_TRIED]].tolist()
