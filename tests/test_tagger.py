@@ -65,6 +65,13 @@ def test_mentions_carry_offsets_forms_flags_and_types():
     ]
 
 
+@pytest.mark.parametrize(
+    ("plural", "name"), [("geese", "goose"), ("lice", "louse"), ("oxen", "ox")]
+)
+def test_an_irregular_plural_shares_its_singulars_column(plural, name):
+    assert eg.grid(f"Alice sold her {plural}. Tom bought the {name}.")[name] == "OO"
+
+
 def test_control_characters_count_as_spaces():
     marked = CLEAN.replace(". The footbridge", ".\0 The \x1b[1;31mfootbridge\x1b[0m")
     assert columns_of(eg.grid(marked)) == columns_of(eg.grid(CLEAN))

@@ -3,7 +3,7 @@
 import re
 from zlib import crc32
 
-from entitygrid.annotate.plurals import singular
+from entitygrid.annotate.plurals import is_irregular_plural, singular
 from entitygrid.annotate.tokens import ADDRESS, can_be_entity
 
 NETWORK_FILE = "tagger.onnx"
@@ -11,6 +11,7 @@ NETWORK_FILE = "tagger.onnx"
 UNKNOWN_WORD = 0
 AFFIX_BUCKETS = 4096
 LOWER, TITLE, UPPER, MIXED, ONE_CAPITAL, WITH_DIGITS, NO_LETTERS, WEB_ADDRESS = SHAPES = range(8)
+NO_ENTITY, ENTITY, PLURAL_ENTITY = range(3)
 FEATURES = ("word", "shape", "prefix", "suffix", "long suffix")
 
 _DIGIT = re.compile(r"\d")
@@ -35,9 +36,13 @@ def token_features(token: str, vocabulary: dict[str, int]) -> tuple[int, ...]:
 
 
 def read_for_tagger(vocabulary: dict[str, int], token: str) -> tuple[tuple[int, ...], list[str]]:
-    """The token's features, then whether it can be an entity; its lower case, and its singular."""
+    """The token's features, then what entity it can be; its lower case, and its singular."""
     name = token.lower()
-    features = (*token_features(token, vocabulary), can_be_entity(token))
+    as_entity = PLURAL_ENTITY if is_irregular_plural(name) else ENTITY
+    features = (
+        *token_features(token, vocabulary),
+        as_entity if can_be_entity(token) else NO_ENTITY,
+    )
     return features, [name, singular(name, vocabulary)]
 
 

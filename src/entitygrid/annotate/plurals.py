@@ -39,6 +39,11 @@ _SAME_IN_BOTH = frozenset(
 _SHORTEST_STEM = 3
 
 
+def is_irregular_plural(word: str) -> bool:
+    """Whether a lower-case noun is a plural that its ending does not show, as "geese" is."""
+    return word in _IRREGULAR and not word.endswith("s")
+
+
 def singular(plural: str, ranks: Mapping[str, int]) -> str:
     """Undo the plural ending of a lower-case noun.
 

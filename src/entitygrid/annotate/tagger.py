@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from entitygrid.annotate.lexicon import NETWORK_FILE, read_for_tagger
+from entitygrid.annotate.lexicon import NETWORK_FILE, NO_ENTITY, PLURAL_ENTITY, read_for_tagger
 from entitygrid.annotate.sentences import split_sentences
 from entitygrid.annotate.tokeniser import Tokeniser, Tokens
 from entitygrid.annotate.tokens import JOINERS
@@ -80,9 +80,11 @@ class Tagger:
         for token in np.flatnonzero(features[:, 0] == self._it).tolist():
             if _weather_follows(tokens, token):  # too rare in the training text to be learnt
                 labels[token, 0] = 0
-        found = np.flatnonzero((labels[:, 0] > 0) & (tokens.features[:, -1] > 0))
+        as_entity = tokens.features[:, -1]
+        found = np.flatnonzero((labels[:, 0] > 0) & (as_entity != NO_ENTITY))
         word_class, role, entity_type = labels[found].T
-        plural = _PLURAL[word_class]
+        kind = _KIND[word_class]
+        plural = _PLURAL[word_class] | ((kind == Kind.NOUN) & (as_entity[found] == PLURAL_ENTITY))
         table = np.zeros(len(found), MENTION_FIELDS)
         names = map(tokens.names.__getitem__, (2 * tokens.form[found] + plural).tolist())
         table["name"] = np.fromiter(names, object, len(found))
@@ -90,7 +92,7 @@ class Tagger:
         table["start"] = tokens.start[found]
         table["end"] = tokens.end[found]
         table["role"] = role + Role.X
-        table["kind"] = _KIND[word_class]
+        table["kind"] = kind
         table["plural"] = plural
         table["entity_type"] = entity_type
         table["chain"] = -1

@@ -43,9 +43,9 @@ _GOLD_REPEATS = 4
 @click.option("--work", type=_FOLDER, default="build/tagger", help="For parses and checkpoints.")
 @click.option("--teacher", default="en_core_web_trf", help="The spaCy pipeline that labels.")
 @click.option("--vectors", default="en_core_web_lg", help="The spaCy pipeline with word vectors.")
-@click.option("--shards", type=_COUNT, default=36, help="Shards of 4,000 sentences to label.")
+@click.option("--shards", type=_COUNT, default=30, help="Shards of 4,000 sentences to label.")
 @click.option("--steps", type=_COUNT, default=60_000, help="Steps on the teacher's labels.")
-@click.option("--gold-steps", type=_COUNT, default=1000, help="Steps of fine-tuning on GUM.")
+@click.option("--gold-steps", type=_COUNT, default=3000, help="Steps of fine-tuning on GUM.")
 def build_tagger(
     *,
     corpus: Path,

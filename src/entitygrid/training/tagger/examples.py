@@ -12,7 +12,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from entitygrid.annotate.dependencies import find_mentions
-from entitygrid.annotate.lexicon import read_for_tagger, shape
+from entitygrid.annotate.lexicon import NO_ENTITY, read_for_tagger, shape
 from entitygrid.annotate.spacy_parser import doc_words
 from entitygrid.annotate.tagger import WORD_CLASSES
 from entitygrid.annotate.tokeniser import Tokeniser
@@ -104,7 +104,7 @@ class Labeller:
             forms += [sentence.text[start:end] for start, end in own]
             first += length
         table = np.array(labels, np.int16)
-        table[tokens.features[:, -1] == 0, :3] = (0, UNLABELLED, UNLABELLED)
+        table[tokens.features[:, -1] == NO_ENTITY, :3] = (0, UNLABELLED, UNLABELLED)
         if gold:
             table[:, 2:] = UNLABELLED
         shapes = {form: _shapes(plain_spelling(form)) for form in set(forms)}

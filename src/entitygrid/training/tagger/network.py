@@ -59,7 +59,7 @@ class TaggerNetwork(nn.Module):
 
     vectors: Tensor
 
-    def __init__(self, vectors: Tensor, width: int = 64, hidden: int = 64, layers: int = 2) -> None:
+    def __init__(self, vectors: Tensor, width: int = 48, hidden: int = 40, layers: int = 2) -> None:
         super().__init__()
         self.register_buffer("vectors", vectors, persistent=False)
         self.from_vector = nn.Sequential(
