@@ -115,7 +115,7 @@ class Tagger:
             positions, real = starts[run] + steps, steps < lengths[run]
             inputs = {"features": features.take(positions, 0, mode="clip"), "lengths": lengths[run]}
             (output,) = self._network.run(None, inputs)
-            labels[positions[real]] = output[real]
+            labels[positions[real]] = output.reshape(-1, 3).compress(real.ravel(), 0)
         return labels
 
 

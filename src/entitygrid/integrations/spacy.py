@@ -1,7 +1,10 @@
 """A spaCy component: `nlp.add_pipe("entitygrid")`, then `doc._.coherence`."""
 
+from collections.abc import Iterable, Iterator
+
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.util import minibatch
 
 from entitygrid.annotate.spacy_parser import doc_words
 from entitygrid.api import grid, score_rows
@@ -25,9 +28,17 @@ class Coherence:
 
     def __call__(self, doc: Doc) -> Doc:
         """Score one Doc."""
-        (row,) = score_rows(_document(doc), {"score": self._model}, pronouns=self._pronouns)
-        doc._.coherence, doc._.coherence_note = row["score"], row["note"]
-        return doc
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
+        """Score a stream of Docs in batches, as `nlp.pipe` asks."""
+        for batch in minibatch(docs, batch_size):
+            rows = score_rows(
+                map(_document, batch), {"score": self._model}, pronouns=self._pronouns
+            )
+            for doc, row in zip(batch, rows, strict=True):
+                doc._.coherence, doc._.coherence_note = row["score"], row["note"]
+                yield doc
 
     def _grid(self, doc: Doc) -> object:
         return grid(_document(doc), pronouns=self._pronouns)
