@@ -221,6 +221,7 @@ def test_a_workbook_holds_scores_as_numbers_and_text_as_text(cli, story):
     assert [(row[0].value, row[0].data_type) for row in rows] == [(name, "s") for name in names]
     assert rows[0][2].value == pytest.approx(eg.score(story))
     assert cli("score", data, "-o", "b.xlsx", "--format", "csv").exit_code == 2
+    assert cli("score", data, "-o", "b.xlsx.gz").exit_code == 2
 
     data = write_records("b.jsonl", [{"text": "x" * 40_000}])
     result = cli("score", data, "-o", "c.xlsx", "--keep", "text")

@@ -1,5 +1,6 @@
 """Comparing generators, from their outputs in the shapes that people have them."""
 
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -61,10 +62,9 @@ def test_folders_are_paired_by_file_name(cli):
     assert_paired(cli("score", *SYSTEMS, "--by", "folder", *BY_LENGTH).rows)
 
 
-def test_columns_are_paired_by_row():
-    import pandas as pd
-
-    assert_paired(eg.compare(pd.DataFrame(SYSTEMS), "length"))
+@pytest.mark.parametrize("library", ["pandas", pytest.param("polars", marks=pytest.mark.extras)])
+def test_columns_are_paired_by_row(library):
+    assert_paired(eg.compare(import_module(library).DataFrame(SYSTEMS), "length"))
     with pytest.raises(eg.UsageError, match="old has 8, new has 1"):
         eg.compare(SYSTEMS | {"new": ["One text."]})
 

@@ -183,6 +183,12 @@ def test_the_report_names_no_fault_in_a_sound_link():
     assert 'class="weak"' not in report.to_html()
 
 
+def test_sentence_tags_stay_in_place():
+    result = eg.reorder(" ".join(f"<t> {CLEAN[n]} </t>" for n in (2, 1, 0)))
+    assert result.order != [0, 1, 2]
+    assert result.text == " ".join(f"<t> {sentence} </t>" for sentence in result.sentences)
+
+
 def test_sound_paragraphs_are_left_as_they_are():
     text = f"{' '.join(CLEAN[:3])}\n\n{' '.join(CLEAN[3:6])}"
     assert eg.reorder(CLEAN[:6]).score_after > eg.score(text)

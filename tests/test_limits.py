@@ -81,6 +81,7 @@ def test_fail_under_has_a_status_of_its_own(cli):
             "a sentence is over",
         ),
         ("word.txt", lambda: "The dam held. " + "x" * 99_000 + ".", '"note": null'),
+        ("marks.txt", lambda: "The dam held. Wow" + "!" * 99_000 + "1 fell.", '"n_sentences"'),
         ("stops.txt", lambda: "The dam held. " + ". " * 40_000 + "It fell.", '"n_sentences"'),
         ("quotes.md", lambda: "> " * 50_000 + CLEAN, "nested deeper than the limit"),
         ("huge.txt", lambda: "word " * 2_000_001, "over the limit of 10,000,000 characters"),

@@ -97,6 +97,13 @@ def test_a_named_column_may_be_nested_and_is_read_without_the_title():
     assert (document.id, eg.grid(document).sentences) == ("u", ["A dam held."])
 
 
+def test_an_empty_text_is_still_the_records_text():
+    Path("a.json").write_text('{"id": "a", "text": "", "tags": ["b", "c"], "page": {"body": null}}')
+    assert outcomes("a.json") == ["a"]
+    Path("a.jsonl").write_text(Path("a.json").read_text())
+    assert [document.text for document in eg.read("a.jsonl", text_column="page.body")] == [None]
+
+
 def test_utf8_after_a_long_ascii_start_is_read_and_another_encoding_is_named():
     late = '{"id": "café", "text": ""}\n'
     filler = json.dumps({"id": "first", "text": "x" * 300_000}) + "\n"

@@ -34,7 +34,7 @@ def texts(text):
         "I like it.|my dog does too.|cats ran off.",
         "It broke.[1, 2]|It fell.[citation needed]|It sank.¹|It rusted.3,4|It went.",
         "The phone sold well.|iPhones did too.",
-        "It takes an io.Reader or a java.util.List here.|Her Ph.D was on it.|Ask prof.Lund now.",
+        "It takes an io.Reader or a strings.Builder here.|Her Ph.D was on it.|Ask prof.Lund now.",
     ],
 )
 def test_stops(marked):
@@ -102,18 +102,19 @@ def test_sentences_are_in_order_and_lose_no_word(text):
 def test_a_forgotten_space_after_a_stop_still_ends_the_sentence():
     sentences = ["Phones help in school.", "Pupils like it.", "The staff do too!", "I agree."]
     assert texts("".join(sentences)) == sentences
+    assert texts("It held. It fell.They left.") == ["It held.", "It fell.", "They left."]
 
 
 @pytest.mark.parametrize("form", ["<t> {} </t> <t> {} </t>", "{}<n>{}", "<s>{}<q>{}</s><pad><pad>"])
 def test_the_tags_of_summarisers_are_no_part_of_a_sentence(form):
-    sentences = ["the dam held .", "the mill fell ."]
-    assert texts(form.format(*sentences)) == sentences
+    for sentences in (["the dam held .", "the mill fell ."], ["it held", "say <n> words"]):
+        assert texts(form.format(*sentences)) == sentences
 
 
 ESSAY = "Phones in School\n\nPhones help pupils. They find words fast."
 CITATIONS = (
     "Adler, Ruth. Phones and the Mind. Lund Press, 2019.\n\n"
-    "Berg, T. (2020). Why pupils look away. Journal of Schools, 12(3), 45-67.\n\n"
+    "Berg, T. (2020). Why pupils look away from the board in the last hour of the day. Journal of Schools, 12(3), 45-67.\n\n"
     "“Screen Time.” Valley Post, example.org/screen"
 )
 
@@ -140,6 +141,13 @@ def test_a_byline_and_references_are_left_out(around):
         "12 March 2026\n\nIt rained all day.",
         f"{ESSAY}\n\n12 March 2026\n\nThey were banned.",
         f"{ESSAY}\n\nSources\n\nThe main source is a diary that Adler kept in 2019.",
+        f"{ESSAY}\n\nSources\n\nThe Nile rises in Uganda.\n\nUses\n\nOn May 3, 2020, Egypt met Sudan.",
+        "She asked what he had.\nSources.\nAdler, Ruth. That was all.",
+        "Student: why is it so\n\nTeacher: because of the tide\n\nStudent: and then",
+        "Roses are red\nMiss you still\nAll day long",
+        f"Our Budget\n\nYear 1\n\n{ESSAY}",
+        f"Release notes\n\n1.2.10\n\n{ESSAY}",
+        f"# Diary\n\n## 12 March 2026\n\n{ESSAY}",
     ],
 )
 def test_headings_and_prose_are_never_taken_for_a_byline_or_references(text):

@@ -161,10 +161,13 @@ def compare(
     """
     from entitygrid.evaluation.groups import Scored, summarise
 
+    names = getattr(systems, "columns", systems if isinstance(systems, Mapping) else None)
+    if names is None:
+        raise TypeError("expected each system's texts by its name, in a dict or a DataFrame")
     models, pipeline = {str(model): load_model(model)}, Pipeline(annotator, pronouns)
     rows = {
-        str(name): list(score_rows(texts, models, annotator=annotator, pronouns=pronouns))
-        for name, texts in systems.items()
+        str(name): list(score_rows(systems[name], models, annotator=annotator, pronouns=pronouns))
+        for name in names
     }
     if len(set(map(len, rows.values()))) > 1:
         counts = ", ".join(f"{name} has {len(own)}" for name, own in rows.items())

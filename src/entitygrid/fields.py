@@ -9,8 +9,13 @@ def column_key(name: object) -> str:
     return "".join(str(name)[:200].casefold().replace("_", "").replace("\ufeff", "").split())
 
 
-def field_of(fields: Mapping[str, Any], name: str) -> Any:
-    """A record's value for `name`, in whatever case or spacing its key was typed; else None.
+def has_field(fields: Mapping[str, Any], name: str) -> bool:
+    """Whether a record has the field, even as null."""
+    return field_of(fields, name, ...) is not ...
+
+
+def field_of(fields: Mapping[str, Any], name: str, default: Any = None) -> Any:
+    """A record's value for `name`, in whatever case or spacing its key was typed.
 
     `metadata.url` reaches into a nested record.
     """
@@ -22,4 +27,4 @@ def field_of(fields: Mapping[str, Any], name: str) -> Any:
             return value
     outer, dot, inner = name.partition(".")
     nested = field_of(fields, outer) if dot else None
-    return field_of(nested, inner) if isinstance(nested, Mapping) else None
+    return field_of(nested, inner, default) if isinstance(nested, Mapping) else default

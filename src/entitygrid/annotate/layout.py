@@ -14,7 +14,8 @@ LIST_MARKER = re.compile(
     rf"(?:{_BULLET}|\(?(?:{_ORDINAL}|[A-Za-z]) ?\)|{_ORDINAL}\.|{_CAPITAL}|#{{1,6}})\s+(?=\S)"
 )
 REFERENCES_HEADING = re.compile(
-    r"\W*(?:\d+\W+)?(?:works? (?:cited|consulted)|references?(?: list)?|bibliography|sources)\W*",
+    r"[*_]*(?:\d+\.? )?"
+    r"(?:works? (?:cited|consulted)|references?(?: list)?|bibliography|sources)[:*_ ]*",
     re.IGNORECASE,
 )
 

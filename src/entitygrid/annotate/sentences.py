@@ -19,8 +19,8 @@ _STOP = re.compile(
     """,
     re.VERBOSE,
 )
-# What summarisers write between or around their sentences.
-_SENTENCE_TAG = re.compile(r"<(?:/?[st]|[nq]|pad)>")
+# What summarisers write around their sentences. It ends one, except as in "repeat <n> times".
+_SENTENCE_TAG = re.compile(r"(<(?<!\w <)[nqt]>)|<(?:/?[st]|[nq]|pad)>")
 _SPEAKER = re.compile(
     r"(?:(?:I|[A-Z]\w+\.?)\s+){1,3}"
     r"(?:said|says|asked|asks|cried|shouted|replied|exclaimed|called|whispered|demanded)"
@@ -39,11 +39,14 @@ def split_sentences(text: str) -> list[Sentence]:
     """Find the sentences of a plain text, with their offsets."""
     text, sentences = blank_controls(text), []
     if "<" in text:
-        text = _SENTENCE_TAG.sub(lambda tag: " " * len(tag[0]), text)
+        text = _SENTENCE_TAG.sub(lambda tag: ("\n\n" if tag[1] else "").ljust(len(tag[0])), text)
     for block in without_apparatus(text, list(split_blocks(text))):
-        start = block.start
-        for stop in _STOP.finditer(text, block.body, block.end):
-            if _ends_sentence(text, start, stop):
+        start, stops = block.start, list(_STOP.finditer(text, block.body, block.end))
+        # "strings.Builder" is one word, unless its writer mostly forgets the space after a stop.
+        unspaced = sum(len(stop[0]) == 1 for stop in stops)
+        habitual = unspaced > max(1, 2 * (len(stops) - unspaced))
+        for stop in stops:
+            if _ends_sentence(text, start, stop, habitual):
                 sentences.append(Sentence(start, stop.end("closers"), False, start == block.start))
                 start = stop.end()
         whole = start == block.start
@@ -55,7 +58,7 @@ def split_sentences(text: str) -> list[Sentence]:
     return sentences
 
 
-def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
+def _ends_sentence(text: str, start: int, match: re.Match[str], forgets_spaces: bool) -> bool:
     stop, closers, following = match.group("stop", "closers", "next")
     at = match.start()
     if following is None and text[match.end()] in ",;:.!?":
@@ -67,7 +70,9 @@ def _ends_sentence(text: str, start: int, match: re.Match[str]) -> bool:
     if at - start == 1 and stop == "." and text[start].isalpha():  # an initial, or a list's letter
         return False
     if match.end() == at + 1:
-        return _space_is_missing(text[max(start, at - _LONGEST_WORD) : at].split()[-1], following)
+        word = text[max(start, at - _LONGEST_WORD) : at].split()[-1]
+        plain = word.isalpha() and word.islower() and word not in abbreviations.LEADING
+        return plain and (forgets_spaces or _opens(following))
     following = following or "-"
     lower_follows = following.islower() and following[0].islower()
     # After a sentence that has no capitals, a missing one says nothing.
@@ -116,13 +121,6 @@ def _stop_ends(word: str, following: str, lower_follows: bool, caseless: bool) -
             or _opens_without_capital(following)
         )
     return True
-
-
-def _space_is_missing(word: str, following: str) -> bool:
-    """As in "at school.Pupils", but not in "Ph.D", "java.util.List" or "io.Reader"."""
-    if not (word.isalpha() and word.islower()) or word in abbreviations.LEADING:
-        return False
-    return len(word) > _LONGEST_UNKNOWN_ABBREVIATION or _opens(following)
 
 
 def _opens(word: str) -> bool:

@@ -11,6 +11,7 @@ import click
 from entitygrid.annotate.annotators import BUILT_IN
 from entitygrid.annotate.entities import PRONOUN_MODES
 from entitygrid.batch.workers import Workers
+from entitygrid.compression import packing_named
 from entitygrid.errors import UsageError
 from entitygrid.models.specs import DEFAULT_MODEL
 from entitygrid.pipeline import Pipeline
@@ -193,6 +194,8 @@ def choose_format(named: str | None, output: Path | None, choices: Sequence[str]
     suffix = suffix_of(output.name) if output else ""
     if suffix == ".xlsx" and ((named or "excel") != "excel" or "excel" not in choices):
         raise UsageError("a .xlsx file can only hold the workbook that `entitygrid score` writes")
+    if suffix == ".xlsx" and output and packing_named(output.name):
+        raise UsageError("a workbook is packed already; end its name with .xlsx")
     if named or output is None:
         return named or choices[0]
     implied = choices[0] if suffix in (".txt", ".md") else _FORMAT_OF_SUFFIX.get(suffix)

@@ -49,7 +49,8 @@ _TOO_LOW = 3  # the exit status
     "--fail-under",
     type=float,
     metavar="X",
-    help=f"Exit with status {_TOO_LOW} if the first model scores any document under X.",
+    help=f"Exit with status {_TOO_LOW} if the first model scores any document under X, "
+    "and every input was read.",
 )
 @streaming_options(FORMATS, folder="A FOLDER/ gets Parquet parts, and a stopped job resumes.")
 def score(

@@ -1,10 +1,10 @@
 """A spaCy component: `nlp.add_pipe("entitygrid")`, then `doc._.coherence`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.util import minibatch
 
 from entitygrid.annotate.spacy_parser import doc_words
 from entitygrid.api import grid, score_rows
@@ -32,7 +32,8 @@ class Coherence:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 128) -> Iterator[Doc]:
         """Score a stream of Docs in batches, as `nlp.pipe` asks."""
-        for batch in minibatch(docs, batch_size):
+        docs = iter(docs)
+        while batch := list(islice(docs, batch_size)):
             rows = score_rows(
                 map(_document, batch), {"score": self._model}, pronouns=self._pronouns
             )

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 from entitygrid.errors import InputError
-from entitygrid.fields import field_of
+from entitygrid.fields import has_field
 from entitygrid.readers.encoding import check_line, decode, read_bytes
 from entitygrid.readers.items import Item, Reading
 from entitygrid.readers.records import NumberedRecord, records_as_documents
@@ -38,7 +38,7 @@ def read_json(stream: BinaryIO, name: str, reading: Reading) -> Iterator[Item]:
     if re.match(r"\s*\{[^\r\n]*\}\s*[\r\n]\s*\{", source):  # JSON Lines under this name
         return read_jsonl(io.StringIO(source, newline=None), name, reading)
     value, text_key = _parse(source), reading.text_column or "text"
-    if isinstance(value, dict) and not any(field_of(value, key) for key in (text_key, *_CONTENTS)):
+    if isinstance(value, dict) and not any(has_field(value, key) for key in (text_key, *_CONTENTS)):
         arrays = [inner for inner in value.values() if isinstance(inner, list)]
         value = arrays[0] if len(arrays) == 1 else value
     records = (

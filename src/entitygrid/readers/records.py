@@ -8,7 +8,7 @@ import numpy as np
 
 from entitygrid.document import BROWN_FEATURES, MOST_CHARACTERS, Document, Integers, join_sentences
 from entitygrid.errors import InputError
-from entitygrid.fields import column_key, field_of
+from entitygrid.fields import column_key, field_of, has_field
 from entitygrid.grid import Grid
 from entitygrid.readers.items import Item, Reading
 
@@ -41,7 +41,7 @@ def read_record(record: Mapping[str, Any], default_id: str, reading: Reading = _
     for role, column in (("id", reading.id_column), ("text", reading.text_column)):
         if column:
             given[role] = field_of(record, column)
-            if given[role] is None and column_key(column) not in map(column_key, record):
+            if not has_field(record, column):
                 raise _NoSuchFieldError(f"the record has no {column!r}; it has {_keys(record)}")
     if reading.text_column:
         given["sentences"] = given["grid"] = given["title"] = None

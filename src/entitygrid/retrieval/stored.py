@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from entitygrid.errors import InputError, UsageError
-from entitygrid.fields import column_key, field_of
+from entitygrid.fields import column_key, field_of, has_field
 from entitygrid.readers.encoding import read_lines
 from entitygrid.readers.inputs import reader_module
 from entitygrid.readers.json_files import json_records
@@ -20,7 +20,7 @@ def read_stored(
     rows, columns = [], list(labels)
     for place, record in _records(path):
         columns = columns or _score_columns(list(record))
-        if missing := [c for c in ("id", *columns) if column_key(c) not in map(column_key, record)]:
+        if missing := [c for c in ("id", *columns) if not has_field(record, c)]:
             raise UsageError(f"{place}: no column {missing[0]!r}; it has {', '.join(record)}")
         name = str(field_of(record, "id")).strip()
         # CSV has a mark before an id that a spreadsheet would take for a formula.
