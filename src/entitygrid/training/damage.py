@@ -37,11 +37,18 @@ class Damager:
     def __init__(self, sources: Sequence[Source], rng: random.Random, *, order_only: bool) -> None:
         self._sources, self._rng = sources, rng
         self._openings = {source.sentences[0] for source in sources if source.from_start}
-        self._faults: dict[Damage, float] = {self._move: 3, self._swap: 1.5, self._reverse: 2.5}
-        self._wrecks: dict[Damage, float] = {self._shuffle: 6, self._backwards: 3.5}
-        if not order_only:
-            self._faults |= {self._intrude: 9, self._repeat: 1, self._drop: 1.5, self._garble: 5}
+        self._faults: dict[Damage, float] = {self._move: 3, self._swap: 1.5}
+        self._wrecks: dict[Damage, float] = {self._shuffle: 6}
+        if not order_only:  # a grid shows too little of direction to gain from reversals
+            self._faults |= {
+                self._reverse: 2.5,
+                self._intrude: 9,
+                self._repeat: 1,
+                self._drop: 1.5,
+                self._garble: 5,
+            }
             self._wrecks |= {
+                self._backwards: 3.5,
                 self._splice: 3,
                 self._interleave: 0.8,
                 self._salad: 1.3,
