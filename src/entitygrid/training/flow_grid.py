@@ -123,7 +123,7 @@ def train(model: FlowGrid, job: Job) -> Weights:
 
     best = learn_while_improving(
         job,
-        Learner(_Network(names), rate=2e-3, ranking=1.0),
+        Learner(_Network(names), rate=2e-3, ranking=1.0, cautious=False),
         lambda: batches_of(job.train, pool, rng, order_only=True),
         lambda network: job.dev_accuracy(replace(model, weights=network.export())),
     )

@@ -10,12 +10,14 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from entitygrid.evaluation.tasks import Pairs
+from entitygrid.models.linking import MOST_LOGIT
 from entitygrid.training.damage import UNKNOWN, Damager, Source, Version
 from entitygrid.training.job import Job, train_while_improving
 from entitygrid.training.link_loss import Lesson
 
 DOCUMENTS_PER_BATCH = 6
 _LONGEST_AVERAGE = 300  # steps
+_DOUBT = 0.01
 
 # Lays the numbered documents end to end, as a network's input, and says where each one is.
 Pool = Callable[[list[int]], tuple[Any, list[Source]]]
@@ -23,10 +25,21 @@ Batch = tuple[Any, Lesson]
 
 
 class Learner:
-    """Takes steps on lessons: of Muon for the hidden layers, and of AdamW for the rest."""
+    """Takes steps on lessons: of Muon for the hidden layers, and of AdamW for the rest.
 
-    def __init__(self, network: nn.Module, rate: float, ranking: float, half: bool = False) -> None:
-        self.network, self._ranking, self._half = network, ranking, half
+    A `cautious` one doubts its labels and limits its logits, as a model of real text must: that
+    holds oddities which the training text lacks. A model of order alone does better without.
+    """
+
+    def __init__(
+        self,
+        network: nn.Module,
+        rate: float,
+        ranking: float,
+        half: bool = False,
+        cautious: bool = True,
+    ) -> None:
+        self.network, self._ranking, self._half, self._cautious = network, ranking, half, cautious
         layers = [m for m in network.modules() if isinstance(m, nn.Linear) and m.out_features > 1]
         hidden = [layer.weight for layer in layers]
         rest = [p for p in network.parameters() if not any(p is weight for weight in hidden)]
@@ -44,7 +57,9 @@ class Learner:
         """Learn from one batch, and give its loss."""
         with torch.autocast("cpu", torch.bfloat16, enabled=self._half):
             logits: Tensor = self.network.train()(data, lesson.layout)
-        loss = lesson.link_loss(logits) + self._ranking * lesson.ranking_loss(logits)
+        limited = MOST_LOGIT * torch.tanh(logits / MOST_LOGIT) if self._cautious else logits
+        loss = lesson.link_loss(logits, _DOUBT * self._cautious)
+        loss = loss + self._ranking * lesson.ranking_loss(limited)
         self.network.zero_grad()
         torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)

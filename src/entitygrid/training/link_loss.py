@@ -10,11 +10,8 @@ from torch.nn import functional
 
 from entitygrid.document import Integers
 from entitygrid.models.echoes import Layout
-from entitygrid.models.linking import MOST_LOGIT
 from entitygrid.training.damage import UNKNOWN, Version
 from entitygrid.training.link_layers import sum_by
-
-_DOUBT = 0.01  # in every label: real text holds oddities that the training text lacks
 
 
 def tensors(arrays: Mapping[str, Integers]) -> dict[str, Tensor]:
@@ -42,19 +39,18 @@ class Lesson:
         layout = Layout.of([version.order for version in versions])
         return Lesson(layout, torch.from_numpy(labels), torch.tensor(pairs).reshape(-1, 2))
 
-    def link_loss(self, logits: Tensor) -> Tensor:
-        """Cross-entropy on the links that have labels."""
+    def link_loss(self, logits: Tensor, doubt: float) -> Tensor:
+        """Cross-entropy on the links that have labels, each `doubt` short of certain."""
         known = self.labels != UNKNOWN
         losses = functional.binary_cross_entropy_with_logits(
-            logits[known], self.labels[known] * (1 - 2 * _DOUBT) + _DOUBT, reduction="sum"
+            logits[known], self.labels[known] * (1 - 2 * doubt) + doubt, reduction="sum"
         )
         return losses / known.sum().clamp(min=1)
 
     def ranking_loss(self, logits: Tensor) -> Tensor:
         """Logistic loss on each pair's difference in mean logit."""
         lengths = torch.from_numpy(self.layout.lengths)
-        limited = MOST_LOGIT * torch.tanh(logits / MOST_LOGIT)
-        sums = sum_by(torch.from_numpy(self.layout.sequence), limited.unsqueeze(1), lengths)
+        sums = sum_by(torch.from_numpy(self.layout.sequence), logits.unsqueeze(1), lengths)
         better, worse = (sums.squeeze(1) / lengths)[self.pairs].unbind(1)
         # One fault moves a long passage's mean less.
         margins = (better - worse) * lengths[self.pairs[:, 0]].sqrt()
