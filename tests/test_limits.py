@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,12 @@ def test_another_language_has_no_score(cli, language, text):
 )
 def test_odd_english_is_still_scored(text):
     assert eg.score(text) is not None
+
+
+@pytest.mark.parametrize("text", ["Boë Lâmé-Gaçdînä", *FOREIGN.values()])
+def test_decomposed_accents_change_no_note(text):
+    composed, decomposed = eg.score_rows([text, unicodedata.normalize("NFD", text)])
+    assert decomposed["note"] == composed["note"]
 
 
 def test_a_parse_in_another_language_serves_grid_models_only(cli):

@@ -1,6 +1,7 @@
 """Tell whether a text is in some language other than English."""
 
 import re
+import unicodedata
 
 from entitygrid.vocabulary import load_vocabulary
 
@@ -26,7 +27,8 @@ def foreign_language(text: str) -> str | None:
 
     import pycld2
 
-    words = _WORD.findall(text)  # which also leaves out the controls that pycld2 refuses
+    # A decomposed accent would cut its word in two. Controls, which pycld2 refuses, are left out.
+    words = _WORD.findall(unicodedata.normalize("NFC", text))
     # Names say nothing of a text's language, so the words without a capital decide.
     plain = [word for word in words if word == word.lower()]
     judged = " ".join(plain if len(plain) >= _FEWEST_PLAIN_WORDS else words)
