@@ -157,6 +157,12 @@ def test_a_text_that_has_no_grid_is_refused_with_the_reason(server):
     assert (response.status_code, "in French" in response.json()["detail"]) == (422, True)
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.tab", "a.xlsm"])
+def test_an_uploaded_table_is_refused_with_advice(server, name):
+    response = server.post("upload", params={"name": name}, content=b"text\nA dam held.")
+    assert (response.status_code, "paste one of them" in response.text) == (422, True)
+
+
 def test_twenty_clients_get_the_same_answers_as_one(server):
     texts = [case["text"] for case in CASES.values()]
     calls = [(name, text) for text in texts for name in ("score", "grid", "explain", "reorder")]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from entitygrid.cli.run import Run, complain
@@ -17,8 +18,10 @@ _PLACES = {"file": str, "folder": lambda source: os.path.dirname(source) or "."}
 def items_to_compare(run: Run, by: str) -> Iterator[Item]:
     """What the inputs hold, with a `file` or `folder` field if they are compared by that."""
     for source in run.sources:
-        place = {by: _PLACES[by](source)} if by in _PLACES and isinstance(source, str) else {}
-        yield from (with_fields(item, place) for item in run.items([source]))
+        items = run.items([source])
+        if by in _PLACES and isinstance(source, str):
+            items = map(partial(with_fields, fields={by: _PLACES[by](source)}), items)
+        yield from items
 
 
 def compared(

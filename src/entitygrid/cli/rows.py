@@ -8,7 +8,7 @@ from typing import TextIO
 from entitygrid.batch.writers import write_csv, write_jsonl
 from entitygrid.errors import UsageError, missing_extra
 from entitygrid.pipeline import Row
-from entitygrid.views.table import table_lines
+from entitygrid.views.table import printable, table_lines
 
 FORMATS = ("table", "jsonl", "csv", "parquet", "excel")
 _LIBRARIES = {"parquet": ("pyarrow", "fsspec"), "excel": ("xlsxwriter",)}
@@ -52,4 +52,4 @@ def _table(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[str]:
     else:
         summary, shown = list(rows), columns[:-1]
         yield from table_lines(shown, ([row[c] for c in shown] for row in summary))
-        yield from ("", *dict.fromkeys(row["signature"] for row in summary))
+        yield from ("", *dict.fromkeys(printable(row["signature"]) for row in summary))

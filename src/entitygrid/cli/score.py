@@ -118,7 +118,7 @@ def _noting_filled(rows: Iterable[Row], keep: Sequence[str], filled: set[str]) -
 def _name_unfilled(keep: Sequence[str], filled: set[str]) -> None:
     for name in keep:
         if name not in filled:
-            complain(f"no document has a field {name!r} to keep")
+            complain(f"no document has a field {name!r} to keep, or it is null in all")
 
 
 def _noting_low(rows: Iterable[Row], label: str, least: float, found: list[str]) -> Iterator[Row]:

@@ -88,7 +88,7 @@ class Corpus:
             return list(members)
         wanted = _plain_split(name or default)
         if wanted not in splits:
-            found = ", ".join(sorted(set(filter(None, splits)))) or "no splits"
+            found = ", ".join(self.splits) or "no splits"
             raise UsageError(f"{self.name} has no split {name or default!r}; it has {found}")
         return [member for member, split in zip(members, splits, strict=True) if split == wanted]
 

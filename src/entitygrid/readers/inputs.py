@@ -37,7 +37,7 @@ _SUFFIXES = {
     "conllu": (".conllu",),
 }
 INPUT_FORMATS = tuple(_SUFFIXES)
-_FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes}
+FORMAT_OF_SUFFIX = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes}
 # Collections often come with no suffix, or with `.txt`.
 _SIGNATURES = {
     "trec": rb"(?i)(?:\xef\xbb\xbf)?\s*<DOC[ >]",
@@ -88,7 +88,7 @@ def read_sources(sources: Iterable[str | InputError], reading: Reading) -> Itera
 def format_of(name: str, start: bytes, reading: Reading) -> str:
     """The format that was named, or else the one that the suffix or the first bytes show."""
     suffix = suffix_of(name)
-    if known := reading.input_format or _FORMAT_OF_SUFFIX.get(suffix):
+    if known := reading.input_format or FORMAT_OF_SUFFIX.get(suffix):
         return known
     shown = next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, start)), None)
     if suffix in _ADVICE_FOR_UNREADABLE and shown in (None, "jsonl"):

@@ -16,7 +16,7 @@ from entitygrid.readers.json_files import json_records
 from entitygrid.readers.records import NumberedRecord, records_as_documents
 from entitygrid.readers.sources import opened, suffix_of
 
-# A line's number, with its cells or its fault.
+# A row's number, with its cells or its fault.
 NumberedRow: TypeAlias = tuple[int, Sequence[Any] | InputError]
 
 HEADER_ROWS = 50  # the header is looked for in this many

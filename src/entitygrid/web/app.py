@@ -20,7 +20,7 @@ from entitygrid.explain.reordering import reorder_documents
 from entitygrid.models.base import Model
 from entitygrid.models.specs import load_model, parse_spec
 from entitygrid.pipeline import Pipeline, score_columns
-from entitygrid.readers.inputs import read_stream
+from entitygrid.readers.inputs import FORMAT_OF_SUFFIX, read_stream
 from entitygrid.readers.items import Reading, resolve
 from entitygrid.readers.records import read_record
 from entitygrid.readers.sources import faults_named, suffix_of
@@ -32,7 +32,7 @@ from entitygrid.web.guards import Json, TooLargeError, add_guards
 
 MOST_CHARACTERS = 500_000
 MOST_SENTENCES = 10_000
-_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_TABLES = ("csv", "tsv", "excel")
 _STATIC = Path(__file__).parent / "static"
 _NO_TELEMETRY = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
 
@@ -112,7 +112,7 @@ def _within_limit(document: Document) -> Document:
 
 
 def _text_of_file(data: bytes, name: str) -> str:
-    if suffix_of(name) in _TABLES:
+    if FORMAT_OF_SUFFIX.get(suffix_of(name)) in _TABLES:
         raise InputError(f"{name}: a table holds many texts; paste one of them here")
     with faults_named(name):
         items = list(map(resolve, islice(read_stream(io.BytesIO(data), name, Reading()), 2)))
